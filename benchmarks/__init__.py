@@ -1,0 +1,1 @@
+"""Speed, always as a ratio to a baseline timed in the same run."""

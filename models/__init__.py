@@ -1,0 +1,38 @@
+"""The mathematics of viewchain: arrays in, arrays out."""
+
+from models.chains import simulate_chains
+from models.comparison import Comparison
+from models.errors import InputError
+from models.ib import IBCurve, ib_curve, reconstructions
+from models.information import entropy, jsd, mutual_information
+from models.rotations import angle_between, even_views, positions, random_views, roll, views_at
+from models.semantics import lattice_naming, view_meanings, viewspace
+from models.sphere import fibonacci_lattice, histograms, kde, kernel
+from models.view_model import ViewModel, predict
+
+__all__ = [
+    "Comparison",
+    "IBCurve",
+    "InputError",
+    "ViewModel",
+    "angle_between",
+    "entropy",
+    "even_views",
+    "fibonacci_lattice",
+    "histograms",
+    "ib_curve",
+    "jsd",
+    "kde",
+    "kernel",
+    "lattice_naming",
+    "mutual_information",
+    "positions",
+    "predict",
+    "random_views",
+    "reconstructions",
+    "roll",
+    "simulate_chains",
+    "view_meanings",
+    "views_at",
+    "viewspace",
+]

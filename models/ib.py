@@ -1,0 +1,94 @@
+"""The Information Bottleneck for any source and meanings.
+
+An encoder q(w|m) is optimal at β if it minimises F = I(M;W) − β·I(W;U): complexity less β times
+accuracy.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from models._ib_solver import anneal, plain_updates
+from models.arrays import Floats, normalize
+from models.errors import InputError
+from models.information import mutual_information
+
+
+@dataclass(frozen=True)
+class IBCurve:
+    """One solution for each β, in the order that the betas were given."""
+
+    betas: Floats
+    complexity: Floats  # I(M;W), bits
+    accuracy: Floats  # I(W;U), bits
+    encoders: tuple[Floats, ...]  # q(w|m), each (meanings, words in use)
+
+    @property
+    def objective(self) -> Floats:
+        """F, in bits."""
+        return self.complexity - self.betas * self.accuracy
+
+
+def ib_curve(
+    source: ArrayLike, meanings: ArrayLike, betas: ArrayLike, *, steps: int | None = None
+) -> IBCurve:
+    """Solve the Information Bottleneck at each β.
+
+    ``source`` is p(m), shape (n,). ``meanings`` has the rows m(u), shape (n, u). ``betas`` may come
+    in any order. Words that are unused or mean the same are merged, so encoders differ in width. At
+    β ≤ 1 the optimum is a single word.
+
+    With ``steps``, each β instead gets that many plain updates from the identity encoder, and is
+    not converged.
+
+    >>> curve = ib_curve([0.5, 0.5], [[0.9, 0.1], [0.1, 0.9]], [100, 0.5])
+    >>> curve.complexity.round(3), curve.accuracy.round(3)
+    (array([1., 0.]), array([0.531, 0.   ]))
+    """
+    source = _distributions(source, "source", 1)
+    meanings = _distributions(meanings, "meanings", 2)
+    betas = np.array(betas, dtype=float, ndmin=1)
+    if len(source) != len(meanings):
+        raise InputError(
+            f"source has {len(source)} entries but meanings has {len(meanings)} rows; "
+            "give one row for each entry"
+        )
+    if betas.ndim != 1 or not (np.isfinite(betas) & (betas >= 0)).all():
+        raise InputError("betas must be a list of finite numbers, none negative")
+    if steps is not None and steps < 0:
+        raise InputError(f"steps must not be negative, but is {steps}")
+
+    if steps is None:
+        solved = anneal(source, meanings, betas.tolist())
+    else:
+        solved = {beta: plain_updates(source, meanings, beta, steps) for beta in betas.tolist()}
+    encoders = tuple(solved[beta] for beta in betas.tolist())
+    joints = [source[:, None] * encoder for encoder in encoders]
+    return IBCurve(
+        betas=betas,
+        complexity=np.array([mutual_information(joint) for joint in joints]),
+        accuracy=np.array([mutual_information(joint.T @ meanings) for joint in joints]),
+        encoders=encoders,
+    )
+
+
+def reconstructions(source: Floats, meanings: Floats, encoder: Floats) -> Floats:
+    """What a listener makes of each meaning, on average: ``Σ_w q(w|m) m̂_w``. Shape (n, u)."""
+    joint = source[:, None] * encoder
+    used = joint.any(axis=0)
+    return encoder[:, used] @ normalize(joint[:, used].T @ meanings)
+
+
+def _distributions(values: ArrayLike, name: str, dimensions: int) -> Floats:
+    array = np.asarray(values, dtype=float)
+    if array.ndim != dimensions or array.size == 0:
+        raise InputError(f"{name} must be a {dimensions}-D array, but has shape {array.shape}")
+    if not (np.isfinite(array) & (array >= 0)).all():
+        raise InputError(f"{name} must hold probabilities, but has a negative or missing value")
+    sums = np.atleast_1d(array.sum(axis=-1))
+    worst = np.abs(sums - 1).argmax()
+    if abs(sums[worst] - 1) > 1e-3:
+        where = f"row {worst} of {name}" if dimensions == 2 else name
+        raise InputError(f"{where} sums to {sums[worst]:.6g}; divide it by its sum")
+    return normalize(array)

@@ -1,0 +1,25 @@
+"""Information measures, all in bits. Distributions lie along the last axis."""
+
+import numpy as np
+
+from models.arrays import Floats
+
+
+def entropy(p: Floats) -> Floats:
+    """Shannon entropy.
+
+    >>> float(entropy(np.array([0.5, 0.5, 0.0])))
+    1.0
+    """
+    return 0 - (p * np.log2(np.maximum(p, np.finfo(p.dtype).tiny))).sum(axis=-1)
+
+
+def mutual_information(joint: Floats) -> float:
+    """I(X;Y) of the table p(x, y)."""
+    rows, columns = joint.sum(axis=1), joint.sum(axis=0)
+    return max(float(entropy(rows) + entropy(columns) - entropy(joint.ravel())), 0.0)
+
+
+def jsd(p: Floats, q: Floats) -> Floats:
+    """The Jensen-Shannon divergence, from 0 to 1: not its square root, which SciPy returns."""
+    return np.maximum(entropy((p + q) / 2) - (entropy(p) + entropy(q)) / 2, 0)

@@ -1,0 +1,73 @@
+"""The view model's parameters, and what it predicts from a viewspace."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from models.arrays import Floats
+from models.chains import simulate_chains
+from models.errors import InputError
+from models.ib import IBCurve, ib_curve, reconstructions
+from models.semantics import view_meanings
+from models.sphere import kernel
+
+MAX_LATTICE_POINTS = 10_000
+MAX_GRID_CELLS = 20_000
+
+
+@dataclass(frozen=True)
+class ViewModel:
+    """The grid to search and the model's fixed settings. Every σ is a variance."""
+
+    betas: tuple[float, ...] = (1.0, *(1 + np.geomspace(0.05, 9, 19)).round(4).tolist())
+    sigma_ps: tuple[float, ...] = (0.001, 0.0025, 0.005, 0.0075, 0.01, 0.02, 0.04)
+    sigma_ss: tuple[float, ...] = (0.0125, 0.025, 0.05, 0.1, 0.2, 0.4, 0.8)
+    ib_steps: int | None = None  # plain updates from the identity, in place of convergence
+    lattice_points: int = 324
+    fine_points: int = 1600
+    naming_variance: float = 0.2
+    kde_variance: float = 0.0125
+
+    def __post_init__(self) -> None:
+        for name in ("betas", "sigma_ps", "sigma_ss"):
+            object.__setattr__(self, name, tuple(sorted(set(map(float, getattr(self, name))))))
+        positive = {
+            "beta": self.betas,
+            "sigma_p": self.sigma_ps,
+            "sigma_s": self.sigma_ss,
+            "naming_variance": (self.naming_variance,),
+            "kde_variance": (self.kde_variance,),
+        }
+        for name, values in positive.items():
+            if not values or not all(0 < value < math.inf for value in values):
+                raise InputError(f"{name} must be a number above 0, but is {list(values)}")
+        if not 12 <= self.lattice_points <= self.fine_points <= MAX_LATTICE_POINTS:
+            raise InputError(
+                f"lattice_points ({self.lattice_points}) must be at least 12, and fine_points "
+                f"({self.fine_points}) between that and {MAX_LATTICE_POINTS:,}"
+            )
+        cells = len(self.betas) * len(self.sigma_ps) * len(self.sigma_ss)
+        if cells > MAX_GRID_CELLS:
+            raise InputError(f"the grid has {cells:,} cells; the limit is {MAX_GRID_CELLS:,}")
+
+
+def predict(
+    model: ViewModel, space: Floats, lattice: Floats, sigma_p: float, iterations: int
+) -> tuple[IBCurve, Floats]:
+    """Solve IB at one σ_p, and run the chains for every β and σ_s.
+
+    Returns the IB solutions and the mean beliefs, shape (β, σ_s, iterations + 1, lattice).
+    """
+    source = np.full(len(space), 1 / len(space))
+    meanings = view_meanings(space, sigma_p)
+    curve = ib_curve(source, meanings, model.betas, steps=model.ib_steps)
+    percepts = [kernel(lattice, lattice, sigma_s) for sigma_s in model.sigma_ss]
+    beliefs = np.empty((len(model.betas), len(percepts), iterations + 1, len(space)), np.float32)
+    for b, encoder in enumerate(curve.encoders):
+        if b and np.array_equal(encoder, curve.encoders[b - 1]):  # Low betas share the one word.
+            beliefs[b] = beliefs[b - 1]
+        else:
+            heard = reconstructions(source, meanings, encoder)
+            beliefs[b] = simulate_chains(percepts, heard, iterations)
+    return curve, beliefs
