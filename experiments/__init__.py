@@ -1,0 +1,1 @@
+"""Collecting data: studies, tasks, chain routing and export."""

@@ -66,7 +66,7 @@ class _Problem:
 def plain_updates(source: Floats, meanings: Floats, beta: float, steps: int) -> Floats:
     """The encoder (meanings, words) after exactly ``steps`` updates from the identity."""
     problem = _Problem.of(source, meanings, np.float64)
-    encoder = np.eye(len(source))
+    encoder: Floats = np.eye(len(source))
     for _ in range(steps):
         joint = encoder * problem.source
         encoder = problem.speak(problem.logits(problem.listen(joint), joint.sum(axis=1), beta))

@@ -1,6 +1,6 @@
 """How well a model's beliefs match the memory data, and how well they would by chance."""
 
-from functools import cached_property
+from collections.abc import Callable
 
 import numpy as np
 
@@ -57,15 +57,19 @@ class Comparison:
         data = self._data_patterns(self.memory_kde.T[:, None, :].astype(np.float32))[0]
         return np.vecdot(patterns, data).astype(float)
 
-    def best_r_when_rotated(self, patterns: Floats, rotations: Floats) -> Floats:
-        """For each rotation of the memory KDEs, the best r that any of the patterns reaches."""
-        points = np.tensordot(self._fine, matrices(rotations), (1, 1)).astype(np.float32)
-        azimuth, elevation = azimuth_elevation(points)
-        cells = (elevation + 90.5).astype(np.intp) * 361 + (azimuth + 180.5).astype(np.intp)
-        data = self._data_patterns(self._kde_by_degree.take(cells, axis=0))
-        return (data @ patterns.reshape(-1, data.shape[1]).T).max(axis=1).astype(float)
+    def refitter(self, patterns: Floats) -> Callable[[Floats], Floats]:
+        """A function from rotations (n, 4) of the memory KDEs to the best r of any pattern (n,)."""
+        table, candidates = self._kde_by_degree(), patterns.reshape(-1, patterns.shape[-1])
 
-    @cached_property
+        def best_r(rotations: Floats) -> Floats:
+            points = np.tensordot(self._fine, matrices(rotations), (1, 1)).astype(np.float32)
+            azimuth, elevation = azimuth_elevation(points)
+            cells = (elevation + 90.5).astype(np.intp) * 361 + (azimuth + 180.5).astype(np.intp)
+            data = self._data_patterns(table.take(cells, axis=0))
+            return (data @ candidates.T).max(axis=1).astype(float)
+
+        return best_r
+
     def _kde_by_degree(self) -> Floats:
         """The unnormalised KDEs at each whole degree of elevation and azimuth. (181 × 361, T).
 

@@ -99,3 +99,8 @@ def views_at(azimuth: ArrayLike, elevation: ArrayLike, roll: ArrayLike = 0) -> F
     return np.stack(
         [cos * x - sin * y, cos * y + sin * x, cos * z + sin * w, cos * w - sin * z], axis=-1
     )
+
+
+def face_views() -> dict[str, Floats]:
+    """The upright view of each of the six faces."""
+    return {name: views_at(*azimuth_elevation(np.array(at))) for name, at in FACES.items()}

@@ -59,7 +59,10 @@ def interpolation(lattice: Floats, points: Floats) -> "csr_array":
     hull = ConvexHull(lattice)
     # A ray leaves a convex solid through the first plane that it meets.
     planes = hull.equations[:, :3] / -hull.equations[:, 3:]
-    corners = hull.simplices[np.argmax(points @ planes.T, axis=1)]
+    blocks = np.array_split(points, len(points) // 500 + 1)
+    corners = hull.simplices[
+        np.concatenate([(block @ planes.T).argmax(axis=1) for block in blocks])
+    ]
     weights = np.linalg.solve(lattice[corners].transpose(0, 2, 1), points[:, :, None])[:, :, 0]
     rows = np.repeat(np.arange(len(points)), 3)
     return csr_array(

@@ -97,7 +97,7 @@ def test_the_null_refits_to_exactly_rotated_data(counts):
         kdes = map(comparison.model_kde, beliefs)
         expected.append([textbook.correlation(kde, rotated, counts.sum(axis=1)) for kde in kdes])
     assert len(set(np.argmax(expected, axis=1))) > 1
-    null = comparison.best_r_when_rotated(comparison.patterns(beliefs), turns.as_quat())
+    null = comparison.refitter(comparison.patterns(beliefs))(turns.as_quat())
     assert null == pytest.approx(np.max(expected, axis=1), abs=0.002)
 
 

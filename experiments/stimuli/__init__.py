@@ -1,0 +1,1 @@
+"""What participants look at: meshes, and pictures of them. Knows no database."""
