@@ -65,7 +65,7 @@ class Bot:
     def name(self, view: Floats, words: Sequence[str]) -> str:
         """The word that the bot picks. A word that it does not know is picked only rarely."""
         if self.rng.random() < self.lapse_rate:
-            return words[self.rng.integers(len(words))]
+            return words[self._choose(np.ones(len(words)))]
         aptness = _aptness(view)
         for word in words:
             if word not in self.tastes:

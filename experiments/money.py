@@ -1,0 +1,19 @@
+"""Money is counted in whole millionths, since one trial earns a fraction of a cent."""
+
+from decimal import ROUND_HALF_UP, Decimal
+
+_MILLION = 10**6
+
+
+def trial_bonus(max_bonus: Decimal, trials: int, credit: float) -> int:
+    """A trial's bonus in millionths. Rounded down, so that no sum exceeds ``max_bonus``."""
+    return int(max_bonus * _MILLION * Decimal(credit) / trials)
+
+
+def amount(millionths: int) -> Decimal:
+    return Decimal(millionths).scaleb(-6)
+
+
+def payable(millionths: int) -> Decimal:
+    """The nearest whole cent."""
+    return amount(millionths).quantize(Decimal("0.01"), ROUND_HALF_UP)

@@ -1,0 +1,167 @@
+"""The study folder: its settings, its words and its objects."""
+
+import re
+import tomllib
+from dataclasses import dataclass
+from difflib import get_close_matches
+from importlib.resources import files
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
+
+from experiments.dataset.files import read_text
+from experiments.dataset.folder import mesh_path
+from experiments.dataset.names import choose, fold
+from experiments.stimuli.display import Display
+from experiments.stimuli.mesh import Mesh
+from experiments.tasks import TASKS, Memory, Naming, Task
+from models.errors import InputError
+
+DEFAULTS = Path(str(files("experiments") / "defaults"))
+BUILT_IN = Path(str(files("experiments.stimuli") / "objects"))
+
+
+class Settings(BaseModel):
+    """The contents of study.toml."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    title: str = "A study of 3D objects"
+    currency: Annotated[str, StringConstraints(to_upper=True, pattern="^[A-Za-z]{3}$")] = "USD"
+    lease_minutes: float = Field(5, gt=0, le=1440)
+    memory: Memory = Memory()
+    naming: Naming = Naming()
+    display: Display = Display()
+
+    def task(self, name: str) -> Task:
+        return getattr(self, choose(name, TASKS, "task"))
+
+
+@dataclass(frozen=True)
+class Study:
+    folder: Path
+    settings: Settings
+    consent: str  # Markdown
+    text: dict[str, str]
+
+    @property
+    def objects(self) -> list[str]:
+        return _object_names(self.folder / "objects")
+
+    def mesh(self, name: str) -> Mesh:
+        return Mesh.read(mesh_path(self.folder, choose(name, self.objects, "object in this study")))
+
+    def add_object(self, name: str, mesh: Mesh) -> Path:
+        """Store an object, in place of any of that name."""
+        if not re.fullmatch(r"[^\W_][\w -]{0,59}(?<! )", name):
+            raise InputError(
+                f"{name!r} cannot name an object; give --name with up to 60 letters, digits, "
+                "spaces, hyphens or underscores"
+            )
+        name = next((known for known in self.objects if fold(known) == fold(name)), name)
+        path = mesh_path(self.folder, name)
+        path.parent.mkdir(exist_ok=True)
+        unfinished = path.with_suffix(".unfinished")
+        unfinished.write_bytes(mesh.to_ply())
+        return unfinished.replace(path)
+
+
+def is_study(folder: Path) -> bool:
+    return (folder / "study.toml").is_file()
+
+
+def require_study(folder: Path) -> Path:
+    if not is_study(folder):
+        raise InputError(f"{folder} has no study.toml; make a study with `viewchain init`")
+    return folder
+
+
+def load_study(folder: Path | str) -> Study:
+    """Read and check a study folder."""
+    folder = require_study(Path(folder))
+    return Study(
+        folder,
+        _read_settings(folder / "study.toml"),
+        read_text(folder / "consent.md"),
+        _read_wording(folder / "text.toml"),
+    )
+
+
+def create_study(folder: Path, objects: list[str], **changes: Any) -> Study:
+    """Make a study folder with built-in objects. ``changes`` go into study.toml."""
+    import tomlkit
+
+    names = [choose(name, _object_names(BUILT_IN), "built-in object") for name in objects]
+    for default in DEFAULTS.iterdir():
+        if (folder / default.name).exists():
+            raise InputError(f"{folder / default.name} exists already; choose another folder")
+    folder.mkdir(parents=True, exist_ok=True)
+    for default in DEFAULTS.iterdir():
+        (folder / default.name).write_bytes(default.read_bytes())
+    document: Any = tomlkit.parse(read_text(folder / "study.toml"))
+    for key, value in changes.items():
+        if isinstance(value, dict):
+            document[key].update(value)
+        else:
+            document[key] = value
+    (folder / "study.toml").write_text(tomlkit.dumps(document), "utf-8")
+
+    study = load_study(folder)
+    for name in names:
+        credits = study.add_object(name, Mesh.read(BUILT_IN / f"{name}.ply")).with_name(
+            "CREDITS.md"
+        )
+        credits.write_bytes((BUILT_IN / credits.name).read_bytes())
+    return study
+
+
+def _object_names(folder: Path) -> list[str]:
+    return sorted(path.stem for path in folder.glob("[!.]*.ply"))
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(
+            f'{path}: {error}. Text goes in straight "quotes", and decimals take a point'
+        ) from None
+
+
+def _read_settings(path: Path) -> Settings:
+    try:
+        return Settings.model_validate(_read_toml(path))
+    except ValidationError as invalid:
+        raise InputError("\n".join(f"{path}: {_explain(e)}" for e in invalid.errors())) from None
+
+
+def _explain(error: Any) -> str:
+    key = ".".join(map(str, error["loc"]))
+    if error["type"] != "extra_forbidden":
+        return f"{key} is {error['input']!r:.60}: {error['msg'].removeprefix('Value error, ')}"
+    table: Any = Settings()
+    for step in error["loc"][:-1]:
+        table = getattr(table, step)
+    return _unknown(key, error["loc"][-1], list(type(table).model_fields))
+
+
+def _unknown(key: str, name: str, known: list[str]) -> str:
+    close = get_close_matches(name.lower(), known, n=1)
+    remedy = f"did you mean {close[0]}?" if close else f"the keys are {', '.join(known)}"
+    return f"{key} is not a known key; {remedy}"
+
+
+def _read_wording(path: Path) -> dict[str, str]:
+    """The study's own text, over the default."""
+    defaults = _read_toml(DEFAULTS / path.name)
+    own = _read_toml(path) if path.exists() else {}
+    for key, value in own.items():
+        if key not in defaults:
+            raise InputError(f"{path}: {_unknown(key, key, list(defaults))}")
+        if not isinstance(value, str):
+            raise InputError(f'{path}: {key} must be text in "quotes"')
+    text = defaults | own
+    if not re.fullmatch(r"[a-zA-Z]{2,3}(-[a-zA-Z]{4})?(-([a-zA-Z]{2}|\d{3}))?", text["language"]):
+        raise InputError(f"{path}: language must be a tag such as en, de or pt-BR")
+    return text

@@ -1,0 +1,99 @@
+"""The memory task: see a view, wait, and turn the object back to it."""
+
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from experiments.bots import Bot
+from experiments.tasks.base import (
+    VIEW_COLUMNS,
+    Json,
+    Milliseconds,
+    Money,
+    Response,
+    Task,
+    Verdict,
+    View,
+    quaternion_cells,
+    quaternion_columns,
+    view_cells,
+)
+from models.rotations import angle_between, random_views
+
+
+class _Reproduction(Response):
+    view: View
+    exposure_ms: Milliseconds
+    blank_ms: Milliseconds
+    exposure_frames: int = Field(ge=0, le=10**6)
+
+
+class Memory(Task):
+    name = "memory"
+    growable = ("chains",)
+    columns = ("chain", "iteration", *VIEW_COLUMNS)
+    first_row = 0
+    trial_columns = (
+        *quaternion_columns("stimulus"),
+        *quaternion_columns("probe"),
+        *quaternion_columns("response"),
+        "error_deg",
+        "exposure_ms",
+        "exposure_frames",
+        "blank_ms",
+    )
+
+    chains: int = Field(500, ge=1, le=100_000)
+    iterations: int = Field(20, ge=1, le=500)
+    trials_per_participant: int = Field(105, ge=1, le=10_000)
+    practice_trials: int = Field(3, ge=0, le=100)
+    exposure_ms: int = Field(4000, ge=16, le=60_000)
+    blank_ms: int = Field(1000, ge=0, le=60_000)
+    margin_deg: float = Field(45, gt=0, le=180)
+    max_bonus: Money = Decimal("3.50")
+
+    @property
+    def chain_count(self) -> int:
+        return self.chains
+
+    @property
+    def chain_length(self) -> int:
+        return self.iterations
+
+    def seeds(self, rng: np.random.Generator) -> list[Json]:
+        return [{"view": view} for view in random_views(rng, self.chains).tolist()]
+
+    def stimulus(self, payload: Json, rng: np.random.Generator) -> Json:
+        return {"view": payload["view"], "probe": random_views(rng, 1)[0].tolist()}
+
+    def judge(self, stimulus: Json, response: Any) -> Verdict:
+        checked = _Reproduction.model_validate(response)
+        error = float(angle_between(stimulus["view"], checked.view))
+        return Verdict(
+            response=checked.model_dump(),
+            payload={"view": checked.view} if error <= self.margin_deg else None,
+            credit=max(0, 1 - error / self.margin_deg),
+            feedback={"error_deg": round(error, 4)},
+        )
+
+    def simulate(self, bot: Bot, stimulus: Json) -> Json:
+        return {
+            "view": bot.remember(np.array(stimulus["view"])).tolist(),
+            "exposure_ms": self.exposure_ms,
+            "blank_ms": self.blank_ms,
+            "exposure_frames": round(self.exposure_ms * 0.06),
+            "response_ms": round(9000 * bot.rng.lognormal(0, 0.4)),
+            "input": "simulated",
+        }
+
+    def row(self, chain: int, iteration: int, payload: Json) -> Json:
+        return {"chain": chain, "iteration": iteration, **view_cells(payload["view"])}
+
+    def trial_cells(self, stimulus: Json, response: Json | None, setup: Json) -> Json:
+        cells = quaternion_cells(stimulus["view"], "stimulus")
+        cells |= quaternion_cells(stimulus["probe"], "probe")
+        if response:
+            cells |= response | quaternion_cells(response["view"], "response")
+        return cells

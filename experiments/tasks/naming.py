@@ -1,0 +1,96 @@
+"""The naming task: choose the word that best describes a view.
+
+Each view is a chain that hands on its stimulus unchanged. Nobody visits a chain twice, so a
+complete chain is a view named by that many different people.
+"""
+
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field, StringConstraints, field_validator
+
+from experiments.bots import Bot
+from experiments.dataset.names import fold
+from experiments.tasks.base import (
+    VIEW_COLUMNS,
+    Json,
+    Response,
+    Task,
+    Verdict,
+    quaternion_cells,
+    quaternion_columns,
+    view_cells,
+)
+from models.rotations import even_views
+
+WORDS = (
+    *("front", "back", "left", "right", "top", "bottom", "side", "profile", "above", "below"),
+    *("upright", "upside down", "sideways", "tilted", "angled", "diagonal", "corner"),
+    *("three-quarter", "overhead", "underside", "facing toward", "facing away"),
+)
+_Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=60)]
+
+
+class _Choice(Response):
+    word: str
+
+
+class Naming(Task):
+    name = "naming"
+    columns = ("view", *VIEW_COLUMNS, "word")
+    first_row = 1
+    trial_columns = (*quaternion_columns("stimulus"), "word", "word_position")
+
+    views: int = Field(1944, ge=1, le=100_000)
+    names_per_view: int = Field(9, ge=1, le=500)
+    trials_per_participant: int = Field(72, ge=1, le=10_000)
+    practice_trials: int = Field(2, ge=0, le=100)
+    words: tuple[_Word, ...] = Field(WORDS, min_length=2, max_length=100)
+
+    @field_validator("words")
+    @classmethod
+    def _all_differ(cls, words: tuple[str, ...]) -> tuple[str, ...]:
+        folded = [fold(word) for word in words]
+        for word in words:
+            if folded.count(fold(word)) > 1:
+                raise ValueError(f"{word!r} is there twice")
+        return words
+
+    @property
+    def chain_count(self) -> int:
+        return self.views
+
+    @property
+    def chain_length(self) -> int:
+        return self.names_per_view
+
+    def seeds(self, rng: np.random.Generator) -> list[Json]:
+        return [{"view": view} for view in even_views(self.views).tolist()]
+
+    def setup(self, rng: np.random.Generator) -> Json:
+        return {"words": [self.words[index] for index in rng.permutation(len(self.words))]}
+
+    def stimulus(self, payload: Json, rng: np.random.Generator) -> Json:
+        return {"view": payload["view"]}  # never the word that the last person chose
+
+    def judge(self, stimulus: Json, response: Any) -> Verdict:
+        checked = _Choice.model_validate(response)
+        if checked.word not in self.words:
+            raise ValueError("the word is not in the lexicon")
+        return Verdict(checked.model_dump(), {**stimulus, "word": checked.word}, credit=1)
+
+    def simulate(self, bot: Bot, stimulus: Json) -> Json:
+        return {
+            "word": bot.name(np.array(stimulus["view"]), self.words),
+            "response_ms": round(3500 * bot.rng.lognormal(0, 0.4)),
+            "input": "simulated",
+        }
+
+    def row(self, chain: int, iteration: int, payload: Json) -> Json:
+        return {"view": chain, **view_cells(payload["view"]), "word": payload["word"]}
+
+    def trial_cells(self, stimulus: Json, response: Json | None, setup: Json) -> Json:
+        cells = quaternion_cells(stimulus["view"], "stimulus")
+        if response:
+            cells |= response | {"word_position": setup["words"].index(response["word"]) + 1}
+        return cells

@@ -1,0 +1,1 @@
+"""Alembic revisions, which `experiments.database` applies when it opens a database."""
