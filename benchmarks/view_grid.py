@@ -1,0 +1,95 @@
+"""One object's default grid and permutation test, against the textbook baseline.
+
+Run it as ``python -m benchmarks.view_grid [--threads N] [--seed S]``. It exits with an error if
+the answers are outside the accuracy bound.
+"""
+
+import argparse
+import resource
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+from scipy.special import softmax
+from threadpoolctl import threadpool_info, threadpool_limits
+
+import models
+from app.cli.common import print_table
+from benchmarks import textbook
+from benchmarks.simulated import write_dataset
+from experiments.dataset import DataSet, read_dataset
+from experiments.tasks import Memory, Naming
+from models.sphere import interpolation
+from simulations.views.evidence import gather
+from simulations.views.fit import PERMUTATIONS, rotation_null, search_grid
+from simulations.workers import Workers
+
+T = TypeVar("T")
+
+
+def timed(work: Callable[[], T]) -> tuple[T, float]:
+    start = time.perf_counter()
+    return work(), time.perf_counter() - start
+
+
+def cases(seed: int) -> DataSet:
+    """The paper's size; a pilot; and many sharp words that have nothing to do with the chains."""
+    pilot = Memory(chains=60, iterations=10), Naming(views=300, names_per_view=2)
+    with tempfile.TemporaryDirectory() as folder:
+        tasks = {"paper": (Memory(), Naming()), "pilot": pilot}
+        data = read_dataset(write_dataset(Path(folder), seed, tasks))
+    rng, naming = np.random.default_rng(seed), data.naming["paper"]
+    centres = models.positions(models.random_views(rng, len(naming.words)))
+    counts = rng.multinomial(9, softmax(8 * models.positions(naming.views) @ centres.T, axis=1))
+    data.memory["unrelated"] = data.memory["paper"]
+    data.naming["unrelated"] = replace(naming, counts=counts.astype(float))
+    return data
+
+
+def measure(data: DataSet, name: str, threads: int) -> tuple[list[str], bool]:
+    """A row of the table, and whether its answers are within the bound."""
+    model, workers = models.ViewModel(), Workers(threads)
+    evidence, betas = gather(data, name, model), np.array(model.betas)[:, None]
+    (surface, patterns), ours = timed(lambda: search_grid(evidence, model, workers))
+    test = timed(lambda: rotation_null(evidence, patterns, PERMUTATIONS, 0, workers))[1]
+    to_fine = interpolation(evidence.lattice, evidence.fine_lattice)
+    with threadpool_limits(threads):
+        (objective, r), theirs = timed(
+            lambda: textbook.grid(
+                *(evidence.viewspace, evidence.lattice, to_fine),
+                *(evidence.comparison.memory_kde, evidence.comparison.responses),
+                *(model.betas, model.sigma_ps, model.sigma_ss),
+            )
+        )
+    excess = surface.complexity - betas * surface.accuracy - objective
+    used, r_gap = (excess / (0.001 * betas.clip(max=10))).max(), surface.r.max() - r.max()
+    row = [name, f"{theirs:.1f} s", f"{ours:.2f} s", f"{theirs / ours:.1f}", f"{test / theirs:.3f}"]
+    return [*row, f"{used:.0%}", f"{r_gap:+.4f}"], used <= 1 and abs(r_gap) <= 0.02
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--threads", type=int, default=1, help="for both sides")
+    parser.add_argument("--seed", type=int, default=2027, help="for the simulated data")
+    options = parser.parse_args()
+    data = cases(options.seed)
+    rows, accurate = zip(*(measure(data, n, options.threads) for n in data.memory), strict=True)
+    kernels = {pool.get("architecture") for pool in threadpool_info() if pool["user_api"] == "blas"}
+    print(f"{options.threads} thread(s); BLAS kernel {', '.join(map(str, kernels))}")
+    header = "Data", "Textbook", "Ours", "Ratio", "Test / textbook", "F bound used", "Best r gap"
+    print_table(header, rows)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    print(
+        f"Peak memory of this whole run: {peak / (1e6 if sys.platform == 'darwin' else 1e3):.0f} MB"
+    )
+    if not all(accurate):
+        sys.exit("Outside the accuracy bound.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,28 @@
+"""Running independent pieces of work side by side."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from joblib import Parallel, delayed
+from threadpoolctl import threadpool_limits
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+# Wraps results as they come, given a description and their number, to show progress.
+Tracker = Callable[[Iterator[Any], str, int], Iterable[Any]]
+
+
+@dataclass(frozen=True)
+class Workers:
+    jobs: int | None = None  # None is one for each core
+    track: Tracker = lambda results, description, total: results
+
+    def map(self, function: Callable[[T], R], items: Sequence[T], description: str) -> list[R]:
+        """``function`` of each item, in order."""
+        parallel = Parallel(self.jobs or -1, prefer="threads", return_as="generator")
+        # BLAS rounds differently on more threads, and results must not depend on the workers.
+        with threadpool_limits(1, "blas"):
+            results = parallel(delayed(function)(item) for item in items)
+            return list(self.track(results, description, len(items)))
