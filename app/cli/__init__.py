@@ -1,0 +1,43 @@
+"""The `viewchain` command. Each command imports what it needs, so that the others start quickly."""
+
+import io
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from app.cli import analysis, collection, demo, preparation
+from models.errors import InputError
+
+cli = typer.Typer(
+    help="Run 3D memory and naming experiments, and fit the Information Bottleneck model to them.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (
+    demo.demo,
+    preparation.init,
+    preparation.add_object,
+    preparation.render,
+    collection.serve,
+    collection.bots,
+    collection.status,
+    collection.export,
+    analysis.simulate,
+):
+    cli.command()(command)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Not every console can show β.
+    try:
+        cli(arguments, prog_name="viewchain")
+    except InputError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        sys.exit(
+            f"Error: {error.filename}: {error.strerror}" if error.filename else f"Error: {error}"
+        )

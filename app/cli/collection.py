@@ -1,0 +1,126 @@
+"""Commands that collect data and take them out."""
+
+from contextlib import suppress
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from app.cli.common import Port, Seed, StudyFolder, open_database, print_table, progress_bar
+
+if TYPE_CHECKING:
+    from experiments.batches import Progress
+
+
+class CohortName(StrEnum):
+    live = "live"
+    pilot = "pilot"
+    simulated = "simulated"
+
+
+def serve(
+    folder: StudyFolder,
+    host: Annotated[
+        str, typer.Option(help="By default, only this machine can connect.")
+    ] = "127.0.0.1",
+    port: Port = 8000,
+    workers: Annotated[int, typer.Option(min=1, max=64, help="Server processes.")] = 1,
+) -> None:
+    """Serve the study's tasks to participants."""
+    from app.server import serving
+    from experiments.tasks import TASKS
+
+    with serving(folder, host, port, workers) as server, suppress(KeyboardInterrupt):
+        typer.echo(f"Serving {folder}; Ctrl-C stops it. Participants enter at:")
+        for task in TASKS:
+            typer.echo(f"  {server.url}/{task}")
+        server.run_forever()
+
+
+def bots(
+    url: Annotated[str, typer.Argument(help="The address of a running `viewchain serve`.")],
+    task: Annotated[str, typer.Option(help="memory or naming.")],
+    participants: Annotated[int, typer.Option(min=1, help="Fewer come if the study fills up.")],
+    concurrency: Annotated[int, typer.Option(min=1, max=1000, help="How many at a time.")] = 4,
+    seed: Seed = 0,
+    dropout: Annotated[float, typer.Option(min=0, max=1, help="The share who leave early.")] = 0.05,
+) -> None:
+    """Send simulated participants to a server. Their data are kept apart from people's."""
+    from app.bot_client import Habits, run_bots
+    from experiments.dataset.names import choose
+    from experiments.tasks import TASKS
+
+    task = choose(task, TASKS, "task")
+    with progress_bar() as bar:
+        answers = bar.add_task(f"Simulated {task} trials", total=None)
+        outcomes = run_bots(
+            url,
+            task,
+            participants,
+            concurrency,
+            seed,
+            Habits(dropout),
+            lambda *_: bar.advance(answers),
+        )
+        bar.update(answers, total=bar.tasks[0].completed)
+    full = " The task is full." if outcomes["turned away"] else ""
+    typer.echo(
+        f"{outcomes['finished']} bots finished and {outcomes['dropped out']} left early.{full}"
+    )
+
+
+def status(folder: StudyFolder) -> None:
+    """Show how far each task and object has come."""
+    from experiments.batches import progress
+
+    with open_database(folder).read() as connection:
+        batches = progress(connection)
+    if batches:
+        _print_batches(batches)
+    else:
+        typer.echo("Nobody has taken part yet.")
+
+
+def export(
+    folder: StudyFolder,
+    out: Annotated[Path, typer.Option(metavar="DATA", help="The data set folder to write.")],
+    cohort: Annotated[
+        CohortName | None,
+        typer.Option(help="By default live, or else the one with most responses."),
+    ] = None,
+    batch: Annotated[
+        list[int] | None, typer.Option(help="Exactly these batches, as `status` numbers them.")
+    ] = None,
+) -> None:
+    """Write the study's data as a data set folder."""
+    from experiments.export import export as export_data
+    from experiments.study import is_study
+    from experiments.tables import Cohort
+    from models.errors import InputError
+
+    if is_study(out):
+        raise InputError(f"{out} is a study folder; give another --out, such as {out / 'data'}")
+    written, left_out = export_data(
+        open_database(folder), out, Cohort(cohort) if cohort else None, batch or ()
+    )
+    typer.echo(f"Wrote {out}:")
+    _print_batches(written)
+    if left_out:
+        typer.echo("Not in it; `viewchain export` takes these with --cohort or --batch:")
+        _print_batches(left_out)
+
+
+def _print_batches(batches: list["Progress"]) -> None:
+    print_table(
+        ("Batch", "Cohort", "Task", "Object", "Responses", "Complete", "Participants"),
+        (
+            (
+                *(each.batch.id, each.batch.cohort, each.batch.task.name, each.batch.object),
+                f"{each.responses:,} of {each.needed:,}",
+                f"{each.complete_chains:,} of {each.chains:,}",
+                f"{each.participants:,} ({each.finished:,} finished)",
+            )
+            for each in batches
+        ),
+    )

@@ -1,0 +1,42 @@
+"""The whole path from an object to a report, with simulated participants."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from app.cli import analysis, collection
+from app.cli.common import Port
+from models.errors import InputError
+
+_TITLE = "viewchain demo"
+_SMALL = {"memory": {"chains": 200}, "naming": {"views": 648, "names_per_view": 5}}
+
+
+def demo(
+    folder: Annotated[
+        Path | None, typer.Argument(metavar="[DIR]", help="By default, viewchain-demo.")
+    ] = None,
+    full: Annotated[bool, typer.Option("--full", help="At the paper's size.")] = False,
+    no_serve: Annotated[bool, typer.Option("--no-serve", help="Stop after the report.")] = False,
+    port: Port = 0,
+) -> None:
+    """Run a pilot with simulated participants, fit it, and serve it for you to try."""
+    from app.server import serving
+    from experiments.study import create_study, is_study, load_study
+
+    folder = folder or Path("viewchain-demo-full" if full else "viewchain-demo")
+    title = f"{_TITLE}, full size" if full else _TITLE
+    if not is_study(folder):
+        create_study(folder, ["shoe"], title=title, **({} if full else _SMALL))
+    elif load_study(folder).settings.title != title:
+        raise InputError(f"{folder} holds another study; give the demo a folder of its own")
+
+    with serving(folder) as server:
+        for task in ("memory", "naming"):
+            collection.bots(server.url, task, participants=10_000)
+    collection.export(folder, folder / "data", collection.CohortName.simulated)
+    analysis.simulate(folder / "data", folder / "results")
+    typer.echo(f"\nThe report: {(folder / 'results' / 'report.html').resolve().as_uri()}\n")
+    if not no_serve:
+        collection.serve(folder, port=port)

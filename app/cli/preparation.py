@@ -1,0 +1,120 @@
+"""Commands that make a study and its objects."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from app.cli.common import StudyFolder, track
+from models.errors import InputError
+
+_VIEWS_A_WORKER = 250
+
+
+def init(
+    folder: StudyFolder,
+    objects: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--object",
+            metavar="NAME",
+            help="A built-in object: shoe, teapot, van, clock, camera, coffee_maker, motorcycle or "
+            "grand_piano. Repeat for more.",
+        ),
+    ] = None,
+) -> None:
+    """Make a study folder with a commented study.toml."""
+    from experiments.study import create_study
+
+    study = create_study(folder, objects or [])
+    typer.echo(f"Made {folder}, with study.toml, consent.md and text.toml for you to edit.")
+    if study.objects:
+        typer.echo(f"Objects: {', '.join(study.objects)}. Try it: viewchain serve {folder}")
+    else:
+        typer.echo(f"It has no objects yet. Add one: viewchain add-object {folder} MESH")
+
+
+def add_object(
+    folder: StudyFolder,
+    mesh: Annotated[Path, typer.Argument(help="A 3DS, OBJ, STL, PLY, GLB, glTF, DAE or FBX file.")],
+    name: Annotated[str | None, typer.Option(help="By default, the file's name.")] = None,
+    up: Annotated[
+        str | None, typer.Option(metavar="AXIS", help="The file's up axis, such as y, z or -z.")
+    ] = None,
+    front: Annotated[
+        str | None, typer.Option(metavar="AXIS", help="The file's axis that the object faces.")
+    ] = None,
+    triangles: Annotated[int, typer.Option(min=500, help="Simplify to about this many.")] = 50_000,
+    keep_transparent: Annotated[
+        bool, typer.Option("--keep-transparent", help="Draw glass solid; do not leave it out.")
+    ] = False,
+) -> None:
+    """Bring a 3D model into a study, and draw a preview to check its up and front."""
+    from experiments.stimuli.formats import read_model
+    from experiments.stimuli.prepare import axis_name, prepare
+    from experiments.stimuli.sketch import contact_sheet
+    from experiments.stimuli.symmetry import find_symmetry
+    from experiments.study import load_study
+    from models.rotations import FACES, face_views, views_at
+
+    study, model = load_study(folder), read_model(mesh)
+    try:
+        prepared = prepare(model, up, front, triangles, keep_transparent)
+    except InputError as error:
+        raise InputError(f"{mesh}: {error}") from None
+    before = study.objects
+    path = study.add_object(name or mesh.stem, prepared.mesh)
+    axes = {face: axis_name(at @ prepared.axes) for face, at in FACES.items()}
+    views = {f"{face} (the file's {axes[face]})": view for face, view in face_views().items()}
+    views |= {"from the front, above": views_at(35, 25), "from behind, below": views_at(215, -25)}
+    contact_sheet(prepared.mesh, views, study.settings.display).save(path.with_suffix(".png"))
+
+    verb = "Replaced" if path.stem in before else "Added"
+    typer.echo(f"{verb} {path.stem}: {len(prepared.mesh.faces):,} triangles.")
+    for note in prepared.notes:
+        typer.echo(note)
+    if symmetry := find_symmetry(prepared.mesh):
+        typer.echo(
+            f"Warning: it looks almost the same after a turn of {symmetry.angle_deg:.0f}°. With so "
+            "symmetric an object, a response that looks right can be scored as wrong.",
+            err=True,
+        )
+    typer.echo(
+        f"Look at {path.with_suffix('.png')}. It was made with --up={axes['top']} "
+        f"--front={axes['front']}.\nIf its top or front is wrong, run this again with the axes "
+        "written above the right pictures."
+    )
+
+
+def render(
+    folder: StudyFolder,
+    object_name: Annotated[str, typer.Option("--object", metavar="NAME")],
+    out: Annotated[Path, typer.Option(metavar="FOLDER")],
+    views: Annotated[int | None, typer.Option(min=1, help="Only the first so many.")] = None,
+    size: Annotated[int, typer.Option(min=16, max=2048, help="Width and height in pixels.")] = 512,
+) -> None:
+    """Write a PNG of each naming view with pyrender, and their rotations in views.csv."""
+    from experiments.dataset.files import staged
+    from experiments.dataset.tables import write_table
+    from experiments.stimuli.offscreen import render_views
+    from experiments.study import load_study
+    from experiments.tasks.base import VIEW_COLUMNS, view_cells
+    from models.rotations import even_views
+    from simulations.workers import Workers
+
+    study = load_study(folder)
+    mesh, total = study.mesh(object_name), study.settings.naming.views
+    if views and views > total:
+        raise InputError(f"--views is {views}, but naming.views in study.toml is only {total}")
+    chosen = even_views(total)[:views]
+    rows = [{"view": n, "file": f"{n:04}.png", **view_cells(v)} for n, v in enumerate(chosen)]
+    with staged(out, "render") as scratch:
+
+        def render_block(start: int) -> None:
+            block = rows[start : start + _VIEWS_A_WORKER]
+            paths = {scratch / row["file"]: chosen[row["view"]] for row in block}
+            render_views(mesh, paths, study.settings.display, size)
+
+        Workers(track=track).map(render_block, range(0, len(rows), _VIEWS_A_WORKER), "Rendering")
+        write_table(scratch / "views.csv", ("view", "file", *VIEW_COLUMNS), rows)
+    typer.echo(f"Wrote {len(rows):,} views to {out}")

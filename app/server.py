@@ -1,0 +1,98 @@
+"""Serving a study with Waitress, from worker processes that share one socket."""
+
+import logging
+import multiprocessing
+import os
+import signal
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from multiprocessing.connection import wait
+from multiprocessing.process import BaseProcess
+from pathlib import Path
+
+import waitress
+
+from app.web import MAX_REQUEST_BYTES, create_app
+from app.web.site import Site
+from models.errors import InputError
+
+_log = logging.getLogger("viewchain")
+
+
+@dataclass
+class Server:
+    folder: Path
+    listener: socket.socket
+    workers: list[BaseProcess] = field(default_factory=list)
+
+    @property
+    def url(self) -> str:
+        host, port = self.listener.getsockname()[:2]
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+        return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+    def add_worker(self) -> None:
+        worker = multiprocessing.get_context("spawn").Process(
+            target=_work, args=(self.folder, self.listener), daemon=True
+        )
+        worker.start()
+        self.workers.append(worker)
+
+    def run_forever(self) -> None:
+        """Replace workers that are killed. One that fails by itself would only fail again."""
+        while True:
+            wait([worker.sentinel for worker in self.workers])
+            for worker in [worker for worker in self.workers if not worker.is_alive()]:
+                if (worker.exitcode or 0) >= 0:
+                    raise InputError("the server stopped, for the reason given above")
+                _log.warning("Worker %s was killed; starting another", worker.pid)
+                self.workers.remove(worker)
+                self.add_worker()
+
+
+@contextmanager
+def serving(
+    folder: Path, host: str = "127.0.0.1", port: int = 0, workers: int = 1
+) -> Iterator[Server]:
+    """Serve for the length of the block. Port 0 is any free one."""
+    Site.open(folder).database.close()  # Mistakes are reported here, once, and not by each worker.
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        raise InputError(
+            f"cannot listen on {host}:{port} ({error.strerror}); try another --port or --host"
+        ) from None
+    server = Server(folder, listener)
+    try:
+        for _ in range(workers):
+            server.add_worker()
+        yield server
+    finally:
+        for worker in server.workers:
+            worker.terminate()
+            worker.join()
+        listener.close()
+
+
+def _work(folder: Path, listener: socket.socket) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # Waiting one's turn is normal.
+    waitress.serve(
+        create_app(folder),
+        sockets=[listener],
+        connection_limit=1000,
+        asyncore_use_poll=True,
+        max_request_body_size=MAX_REQUEST_BYTES,
+        backlog=2048,
+    )
+
+
+def _exit_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(0)

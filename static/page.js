@@ -1,0 +1,73 @@
+/** The page's screens and words. */
+
+/** @param {string} id */
+export const element = (id) => document.getElementById(id);
+
+export const config = JSON.parse(element("config").textContent);
+
+/**
+ * One of the study's texts, with its {names} filled in.
+ * @param {string} key
+ * @param {Record<string, string | number>} values
+ */
+export function text(key, values = {}) {
+  return config.text[key].replace(/\{(\w+)\}/g, (whole, name) => values[name] ?? whole);
+}
+
+/**
+ * @param {string} amount
+ * @param {string} currency
+ * @param {number} digits The most to show after the point.
+ */
+export function money(amount, currency, digits = 2) {
+  const style = { style: "currency", currency, maximumFractionDigits: digits };
+  return new Intl.NumberFormat(config.text.language, style).format(amount);
+}
+
+/** Show one screen, and hide the others. @param {string} id */
+export function show(id) {
+  if (!element(id).hidden) return;
+  for (const screen of document.querySelectorAll("main")) screen.hidden = screen.id !== id;
+  scrollTo(0, 0);
+}
+
+/** Show a message by itself. @param {string} message */
+export function tell(message) {
+  element("message-text").textContent = message;
+  element("message-next").hidden = true;
+  show("message");
+}
+
+/** Show a message, and wait until the participant goes on. @param {string} message */
+export async function pause(message) {
+  tell(message);
+  element("message-next").hidden = false;
+  await pressed(element("message-next"), { enter: true });
+}
+
+/**
+ * Wait for a button to be pressed.
+ * @param {HTMLButtonElement} button
+ * @param {{enter?: boolean, signal?: AbortSignal}} options `enter`: that key presses it too.
+ * @returns {Promise<number>} When it was pressed.
+ */
+export function pressed(button, { enter = false, signal } = {}) {
+  const over = new AbortController();
+  const options = { signal: over.signal };
+  return new Promise((resolve, reject) => {
+    signal?.throwIfAborted();
+    signal?.addEventListener("abort", () => reject(signal.reason), options);
+    button.addEventListener("click", (event) => resolve(event.timeStamp), options);
+    const onKey = (event) => {
+      if (event.key !== "Enter") return;
+      event.preventDefault();
+      if (!event.repeat) button.click();
+    };
+    if (enter) addEventListener("keydown", onKey, options);
+  }).finally(() => over.abort());
+}
+
+/** The value of a response's `input`. @param {Set<string>} devices */
+export function inputOf(devices) {
+  return devices.size > 1 ? "mixed" : ([...devices][0] ?? "keyboard");
+}

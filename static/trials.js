@@ -1,0 +1,145 @@
+/** The run of trials, whatever the task: progress, interruptions, leases and feedback. */
+
+import { config, element, money, pause, pressed, show, text } from "./page.js";
+import { Refusal } from "./server.js";
+
+/**
+ * @typedef {object} TrialContext What a task's `run` is given.
+ * @property {object} stimulus
+ * @property {object} settings The task's table of study.toml.
+ * @property {object} setup What was drawn once for this participant.
+ * @property {import("./viewer.js").Viewer} viewer
+ * @property {AbortSignal} signal Aborted when the trial ends, in any way.
+ */
+
+/**
+ * @typedef {object} Task A module in tasks/.
+ * @property {(context: TrialContext) => Promise<object>} run Shows a trial; returns the response.
+ * @property {(feedback: object) => string} [describe] Feedback in words, for a task that gives it.
+ */
+
+const DOUBLE_CLICK_MS = 400;
+
+export class Trials {
+  /** The trial that the server is holding for us, until it is answered. */
+  #held = null;
+
+  /**
+   * @param {import("./server.js").Server} server
+   * @param {object} session
+   * @param {import("./viewer.js").Viewer} viewer
+   * @param {Task} task
+   */
+  constructor(server, session, viewer, task) {
+    Object.assign(this, { server, session, viewer, task });
+    this.renewEveryMs = session.lease_ms / 10;
+    element("trial").dataset.task = config.task;
+    addEventListener("pagehide", () => this.#held && server.interrupt(this.#held.number, "closed"));
+  }
+
+  /** @returns {Promise<object>} The participant's progress, once they have finished. */
+  async run() {
+    let state = await this.server.assign();
+    while (state.trial) {
+      const { trial } = state;
+      this.#held = trial;
+      this.#showProgress(state);
+      const { response, interruption } = await this.#attempt(trial);
+      this.#held = null;
+      if (interruption) {
+        const told = this.server.interrupt(trial.number, interruption);
+        await pause(text("interrupted"));
+        await told;
+        if (interruption === "display") await new Promise(() => location.reload());
+        state = await this.server.assign();
+      } else {
+        state = await this.#submit(trial, response);
+      }
+    }
+    return state;
+  }
+
+  /** Run one trial, for as long as the participant can see it. */
+  async #attempt(trial) {
+    const { settings, setup } = this.session;
+    const over = new AbortController();
+    const options = { signal: over.signal };
+    const interrupted = new Promise((resolve) => {
+      const check = () => {
+        if (document.hidden) resolve({ interruption: "hidden" });
+        if (this.viewer.gl.isContextLost()) resolve({ interruption: "display" });
+      };
+      document.addEventListener("visibilitychange", check, options);
+      this.viewer.canvas.addEventListener("webglcontextlost", check, options);
+      check();
+    });
+    this.#renewOnActivity(trial, options);
+    const context = { stimulus: trial.stimulus, settings, setup, viewer: this.viewer, ...options };
+    try {
+      const answered = this.task.run(context).then((response) => ({ response }));
+      return await Promise.race([interrupted, answered]);
+    } finally {
+      over.abort();
+      this.viewer.show(null);
+      element("next").disabled = true;
+    }
+  }
+
+  #renewOnActivity(trial, options) {
+    let renewedAt = Date.now();
+    const renew = () => {
+      if (Date.now() - renewedAt < this.renewEveryMs) return;
+      renewedAt = Date.now();
+      this.server.renew(trial.number);
+    };
+    for (const type of ["pointerdown", "pointermove", "keydown", "wheel"]) {
+      addEventListener(type, renew, options);
+    }
+  }
+
+  /** Send a response and give its feedback. Returns the state with the next trial. */
+  async #submit(trial, response) {
+    const sentAt = Date.now();
+    const { feedback, next } = await this.server.answer(trial.number, response);
+    if (!next) throw new Refusal("elsewhere");
+    this.#held = next.trial;
+    this.#showBonus(next);
+    if (this.task.describe) await this.#giveFeedback(feedback);
+    if (trial.practice && !next.trial?.practice) {
+      await pause(text("practice_over", { total: this.session.settings.trials_per_participant }));
+    }
+    // After a rest, the trial that came with the answer may have gone to someone else.
+    return Date.now() - sentAt > this.renewEveryMs ? this.server.assign() : next;
+  }
+
+  async #giveFeedback(feedback) {
+    const amount = money(feedback.bonus, this.session.currency, 3);
+    const next = element("next");
+    element("prompt").textContent = this.task.describe(feedback);
+    element("hint").textContent = Number(feedback.bonus) ? text("earned", { amount }) : "";
+    element("trial").dataset.phase = feedback.hit ? "hit" : "miss";
+    next.textContent = text("next_trial");
+    await new Promise((resolve) => setTimeout(resolve, DOUBLE_CLICK_MS));
+    next.disabled = false;
+    await pressed(next, { enter: true });
+    next.disabled = true;
+  }
+
+  #showProgress(state) {
+    const { practice_trials, trials_per_participant } = this.session.settings;
+    const [key, done, total] = state.trial.practice
+      ? ["practice_progress", state.practised, Math.max(practice_trials, state.practised + 1)]
+      : ["progress", state.answered, trials_per_participant];
+    element("count").textContent = text(key, { number: done + 1, total });
+    Object.assign(element("progress"), { max: total, value: done });
+    element("next").textContent = text("next");
+    this.#showBonus(state);
+    show("trial");
+  }
+
+  #showBonus({ bonus }) {
+    if (!Number(this.session.settings.max_bonus)) return;
+    const amount = money(bonus, this.session.currency);
+    element("bonus").textContent = text("bonus_so_far", { amount });
+  }
+}

@@ -1,0 +1,43 @@
+import numpy as np
+import pytest
+from PIL import Image
+
+from experiments.stimuli.display import Display
+from experiments.stimuli.mesh import Mesh
+from experiments.stimuli.offscreen import render_views
+from experiments.study import BUILT_IN, load_study
+from tests.browser.test_tasks import overlap
+
+
+@pytest.mark.usefixtures("opengl")
+@pytest.mark.parametrize(
+    ("name", "display"),
+    [
+        ("shoe", {}),
+        ("grand_piano", {}),
+        ("van", {"field_of_view_deg": 60, "light": [1, -0.2, 0.6], "ambient": 0.3}),
+    ],
+)
+def test_the_browser_draws_what_pyrender_draws(serve, visitor, tmp_path, name, display):
+    mesh = Mesh.read(BUILT_IN / f"{name}.ply")
+    url = serve(display=display, edit=lambda folder: load_study(folder).add_object("shoe", mesh))
+    person = visitor(viewport={"width": 1400, "height": 900}, device_scale_factor=2)
+    person.begin(f"{url}/naming")
+    # On whole pixels, so that the screenshot is the canvas itself and not a resampling.
+    person.page.evaluate(
+        "canvas.style.cssText = 'position:fixed;inset:100px 0;width:400px;height:400px'"
+    )
+    seen, views = {}, {}
+    for number in range(1, 4):
+        person.page.wait_for_selector(f"#count:text-is('Trial {number} of 72')")
+        person.wait("respond")
+        path = tmp_path / f"{number}.png"
+        seen[path], views[path] = person.picture(), person.trial["stimulus"]["view"]
+        person.choose("top")
+
+    render_views(mesh, views, Display(**display), 800)
+    for path, ours in seen.items():
+        theirs = np.array(Image.open(path), dtype=float)
+        print(f"{name}: IoU {overlap(ours, theirs):.4f}")
+        assert overlap(ours, theirs) >= 0.99
+        assert np.abs(ours - theirs)[theirs < 240].mean() < 6

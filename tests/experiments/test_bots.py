@@ -1,0 +1,37 @@
+from collections import Counter
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from experiments.bots import Bot
+from experiments.tasks.naming import WORDS
+from models import angle_between, positions, random_views, roll, views_at
+
+
+def test_memory_drifts_to_the_faces_upright_or_upside_down():
+    rng = np.random.default_rng(0)
+    views = random_views(rng, 300)
+    for _ in range(12):
+        bot = Bot.draw(rng)
+        tries = np.array([bot.remember(view) for view in views])
+        views = np.where(angle_between(tries, views)[:, None] < 45, tries, views)
+    places = positions(views)
+    assert (np.abs(places).max(axis=1) > np.cos(np.radians(25))).mean() > 0.6  # by chance, 0.28
+    rolls = np.abs(roll(views[np.abs(places[:, 1]) < 0.5]))
+    assert (rolls < 30).mean() > 0.3 and (rolls > 150).mean() > 0.2  # by chance, 0.17 each
+
+
+def test_bots_differ_and_each_keeps_its_traits():
+    def error(bot):
+        return np.median([angle_between(bot.remember(front), front) for _ in range(100)])
+
+    front = Rotation.identity().as_quat()
+    bots = [Bot.draw(np.random.default_rng(seed)) for seed in range(15)]
+    assert np.corrcoef(list(map(error, bots)), list(map(error, bots)))[0, 1] > 0.8
+
+
+def test_words_follow_the_faces():
+    rng = np.random.default_rng(0)
+    for angles, word in [((0, 0), "front"), ((90, 0), "left"), ((0, 90), "top")]:
+        names = Counter(Bot.draw(rng).name(views_at(*angles), WORDS) for _ in range(100))
+        assert names.most_common(1)[0][0] == word and len(names) > 3

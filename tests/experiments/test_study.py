@@ -1,0 +1,68 @@
+import pytest
+
+from experiments.study import BUILT_IN, Settings, create_study, load_study
+from models import InputError
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return create_study(tmp_path, ["Coffee-Maker"]).folder
+
+
+def rewrite(path, old, new, encoding="utf-8"):
+    text = path.read_text("utf-8")
+    assert old in text
+    path.write_bytes(text.replace(old, new, 1).replace("\n", "\r\n").encode(encoding))
+
+
+def test_the_commented_file_shows_the_real_defaults(folder):
+    study = load_study(folder)
+    assert study.settings == Settings()
+    assert study.objects == ["coffee_maker"]
+    assert "Kator" in (folder / "objects" / "CREDITS.md").read_text()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_files_read_the_same_as_notepad_saves_them(folder, encoding):
+    rewrite(folder / "study.toml", '"back"', '"Rückseite"', encoding)
+    rewrite(folder / "consent.md", "Consent", "Consentement éclairé – été", encoding)
+    study = load_study(folder)
+    assert study.settings.naming.words[1] == "Rückseite"
+    assert study.consent.startswith("# Consentement éclairé – été")
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "message"),
+    [
+        ("study.toml", "chains = 500", "chain = 5", "memory.chain is not .* did you mean chains"),
+        ("study.toml", "chains = 500", "chains = 0", "memory.chains is 0"),
+        ("study.toml", "chains = 500", "chains = true", "memory.chains is True"),
+        ("study.toml", "= 3.50", "= 3,50", "line 16.*decimals take a point"),
+        ("study.toml", "= 45", "= nan", "margin_deg is nan"),
+        ("study.toml", '"back"', '"Front"', "'front' is there twice"),
+        ("text.toml", "agree =", "agre =", "did you mean agree"),
+        ("text.toml", '"en"', '"English"', "language must be a tag"),
+    ],
+)
+def test_a_mistake_is_named(folder, file, old, new, message):
+    rewrite(folder / file, old, new)
+    with pytest.raises(InputError, match=f"{file}: .*{message}"):
+        load_study(folder)
+
+
+def test_a_study_is_never_overwritten(folder):
+    with pytest.raises(InputError, match="exists already"):
+        create_study(folder, [])
+
+
+@pytest.mark.parametrize("name", ["../up", "a/b", ".hidden", "=sum", "x" * 61, "two\nlines"])
+def test_an_unsafe_object_name_is_refused(folder, name):
+    study = load_study(folder)
+    with pytest.raises(InputError, match="cannot name an object"):
+        study.add_object(name, study.mesh("coffee maker"))
+
+
+def test_eight_objects_are_built_in_credited_and_small():
+    meshes = list(BUILT_IN.glob("*.ply"))
+    assert len(meshes) == 8 and sum(mesh.stat().st_size for mesh in meshes) < 5e6
+    assert all(f"`{mesh.stem}`" in (BUILT_IN / "CREDITS.md").read_text() for mesh in meshes)
