@@ -20,6 +20,12 @@ from models.errors import InputError
 
 DEFAULTS = Path(str(files("experiments") / "defaults"))
 BUILT_IN = Path(str(files("experiments.stimuli") / "objects"))
+_BLANK = re.compile(r"\{(\w+)\}")
+
+
+def fill(text: str, values: dict[str, str]) -> str:
+    """A text of text.toml, with its {names} filled in."""
+    return _BLANK.sub(lambda blank: values[blank[1]], text)
 
 
 class Settings(BaseModel):
@@ -161,6 +167,14 @@ def _read_wording(path: Path) -> dict[str, str]:
             raise InputError(f"{path}: {_unknown(key, key, list(defaults))}")
         if not isinstance(value, str):
             raise InputError(f'{path}: {key} must be text in "quotes"')
+        known = set(_BLANK.findall(defaults[key]))
+        if key.endswith("_instructions"):
+            known = set(Settings().task(key.removesuffix("_instructions")).figures(""))
+        for name in set(_BLANK.findall(value)) - known:
+            raise InputError(
+                f"{path}: {key} has {{{name}}}, which cannot be filled in; it may use "
+                f"{', '.join(sorted(known)) or 'no such name'}"
+            )
     text = defaults | own
     if not re.fullmatch(r"[a-zA-Z]{2,3}(-[a-zA-Z]{4})?(-([a-zA-Z]{2}|\d{3}))?", text["language"]):
         raise InputError(f"{path}: language must be a tag such as en, de or pt-BR")

@@ -27,8 +27,16 @@ class Comparison:
 
     @property
     def converged(self) -> slice:
-        """The iterations that are pooled as converged: the second half."""
-        return slice((len(self.responses) - 1) // 2 + 1, len(self.responses))
+        """The iterations that are pooled as converged: from halfway along a typical chain.
+
+        Measured on the longest chain, the second half of unfinished data might be that chain alone.
+        """
+        return slice(self.reached_by(0.5) // 2 + 1, len(self.responses))
+
+    def reached_by(self, share: float) -> int:
+        """The last iteration with at least this share of the responses of the fullest one."""
+        responses = self.responses[1:]
+        return 1 + int(np.flatnonzero(responses >= share * responses.max())[-1])
 
     def model_kde(self, beliefs: Floats) -> Floats:
         """Beliefs (iterations + 1, lattice) as distributions on the fine lattice."""

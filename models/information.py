@@ -1,16 +1,18 @@
 """Information measures, all in bits. Distributions lie along the last axis."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from models.arrays import Floats
 
 
-def entropy(p: Floats) -> Floats:
-    """Shannon entropy.
+def entropy(p: ArrayLike) -> Floats:
+    """Shannon entropy of each distribution.
 
     >>> float(entropy(np.array([0.5, 0.5, 0.0])))
     1.0
     """
+    p = np.asarray(p, dtype=float)
     return 0 - (p * np.log2(np.maximum(p, np.finfo(p.dtype).tiny))).sum(axis=-1)
 
 

@@ -31,7 +31,9 @@ class ViewModel:
 
     def __post_init__(self) -> None:
         for name in ("betas", "sigma_ps", "sigma_ss"):
-            object.__setattr__(self, name, tuple(sorted(set(map(float, getattr(self, name))))))
+            object.__setattr__(
+                self, name, tuple(np.unique(getattr(self, name)).astype(float).tolist())
+            )
         positive = {
             "beta": self.betas,
             "sigma_p": self.sigma_ps,
@@ -41,7 +43,9 @@ class ViewModel:
         }
         for name, values in positive.items():
             if not values or not all(0 < value < math.inf for value in values):
-                raise InputError(f"{name} must be a number above 0, but is {list(values)}")
+                raise InputError(
+                    f"{name} must be above 0 and finite: got {', '.join(map(str, values))}"
+                )
         if not 12 <= self.lattice_points <= self.fine_points <= MAX_LATTICE_POINTS:
             raise InputError(
                 f"lattice_points ({self.lattice_points}) must be at least 12, and fine_points "

@@ -5,7 +5,7 @@ import { Refusal, Server } from "./server.js";
 import { Trials } from "./trials.js";
 import { Viewer } from "./viewer.js";
 
-const server = new Server(`${location.pathname} ${config.object ?? ""}`, (offline) => {
+const server = new Server(`${config.task} ${config.object ?? ""}`, (offline) => {
   element("offline").hidden = !offline;
 });
 

@@ -10,8 +10,22 @@ from app.cli.common import Seed, print_table, track
 from models import ViewModel
 
 
+def _number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        raise typer.BadParameter(
+            "give one number, such as 1.5; repeat the option for more"
+        ) from None
+
+
 def _grid(name: str, meaning: str) -> typer.models.OptionInfo:
-    return typer.Option(name, help=f"{meaning} Repeat it to give a grid in place of the default.")
+    return typer.Option(
+        name,
+        metavar="X",
+        parser=_number,
+        help=f"{meaning} Repeat it to give a grid in place of the default.",
+    )
 
 
 def simulate(

@@ -66,7 +66,7 @@ def bots(
         bar.update(answers, total=bar.tasks[0].completed)
     full = " The task is full." if outcomes["turned away"] else ""
     typer.echo(
-        f"{outcomes['finished']} bots finished and {outcomes['dropped out']} left early.{full}"
+        f"Bots that finished: {outcomes['finished']}. Left early: {outcomes['dropped out']}.{full}"
     )
 
 

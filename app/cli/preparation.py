@@ -117,4 +117,4 @@ def render(
 
         Workers(track=track).map(render_block, range(0, len(rows), _VIEWS_A_WORKER), "Rendering")
         write_table(scratch / "views.csv", ("view", "file", *VIEW_COLUMNS), rows)
-    typer.echo(f"Wrote {len(rows):,} views to {out}")
+    typer.echo(f"Wrote {out}. Pictures: {len(rows):,}.")

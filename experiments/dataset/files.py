@@ -48,6 +48,8 @@ def staged(folder: Path, command: str) -> Iterator[Path]:
     They replace all that ``command`` wrote there before, so that no stale result is left beside a
     new one. Files from anywhere else are never overwritten.
     """
+    if folder.is_file():
+        raise InputError(f"{folder} is a file; give --out a folder")
     folder.mkdir(parents=True, exist_ok=True)
     manifest = folder / f".viewchain-{command}.json"
     with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=folder) as scratch:

@@ -88,6 +88,12 @@ class Task(BaseModel, ABC):
     def chain_length(self) -> int:
         """The accepted responses that complete a chain."""
 
+    def figures(self, currency: str) -> dict[str, str]:
+        """What the task's instructions may quote: its settings, with times also in seconds."""
+        figures = {key: f"{value:g}" for key, value in self if isinstance(value, int | float)}
+        figures |= {key[:-2] + "s": f"{value / 1000:g}" for key, value in self if key[-3:] == "_ms"}
+        return figures | {"max_bonus": f"{self.max_bonus:.2f}", "currency": currency}
+
     @abstractmethod
     def seeds(self, rng: np.random.Generator) -> list[Json]:
         """The first payload of every chain."""

@@ -35,7 +35,8 @@ def converged(fit: ObjectFit, sphere: SphereMap, faces: Mapping[str, Image.Image
 
 def by_iteration(fit: ObjectFit, sphere: SphereMap) -> Figure:
     """Data and model at six iterations, the early ones closer together."""
-    comparison, last = fit.evidence.comparison, fit.evidence.iterations
+    comparison = fit.evidence.comparison
+    last = comparison.reached_by(0.25)  # A few stray responses would set the whole color scale.
     shown = np.unique(np.ceil(last * np.array([0, 0.1, 0.25, 0.5, 0.75, 1])).astype(int))
     columns = min(len(shown), 3)
     bands = -(-len(shown) // columns)

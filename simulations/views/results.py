@@ -1,6 +1,7 @@
 """Writing a fit to its output folder."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from experiments.dataset.files import file_name, staged
+from simulations.views.evidence import MIN_CHAINS, Evidence
 from simulations.views.fit import Fit, ObjectFit
 
 
@@ -50,42 +52,53 @@ def _numbers(fit: ObjectFit) -> dict[str, Any]:
         "one_word": fit.one_word,
         "on_edge": fit.on_edge,
         "pooled_iterations": [converged.start, converged.stop - 1],
+        "pooled_responses": int(fit.evidence.comparison.responses[converged].sum()),
         "provenance": fit.evidence.provenance,
         "counts": fit.evidence.counts(),
-        "notes": _notes(fit),
+        "notes": [*_model_notes(fit), *_data_notes(fit.evidence)],
     }
 
 
-def _notes(fit: ObjectFit) -> list[str]:
-    """What a reader must know before quoting the numbers."""
-    notes, counts = [], fit.evidence.counts()
-    if fit.one_word:
-        notes.append(
-            "The best model has a single word, as the IB optimum always does at β ≤ 1. Its chains "
-            "only climb the average meaning, so it is no evidence for categories."
-        )
+def _model_notes(fit: ObjectFit) -> Iterator[str]:
+    """What a reader must know of the model before quoting the numbers."""
     if fit.model.ib_steps is not None:
-        notes.append(
-            f"Each encoder had {fit.model.ib_steps} plain update(s) from the identity, and is not "
-            "an IB optimum."
+        yield f"The encoders are not IB optima: they had --ib-steps {fit.model.ib_steps}."
+    if fit.one_word:
+        yield (
+            "The best model has a single word, which is where IB ends at any β ≤ 1. Its chains "
+            "only climb the average meaning, so it is no evidence for categories."
         )
     for name in fit.on_edge:
         if not (name == "beta" and fit.one_word):
-            notes.append(
+            yield (
                 f"The best {name} ({fit.parameters[name]:g}) is on the edge of its grid, so a "
-                f"better one may lie beyond. Widen the grid with --{name.replace('_', '-')}."
+                f"better one may lie beyond. Give another grid with a --{name.replace('_', '-')} "
+                "for each value."
             )
+
+
+def _data_notes(evidence: Evidence) -> Iterator[str]:
+    """And of the data."""
+    counts, memory = evidence.counts(), evidence.memory
     if counts["chains_at_last_iteration"] != counts["chains"]:
-        notes.append(
-            f"Chains are unfinished: {counts['chains_at_last_iteration']} of {counts['chains']} "
-            f"reach iteration {counts['iterations']}. Each iteration weighs as many as reach it."
+        yield (
+            f"Chains are unfinished: iteration {counts['iterations']} is reached by "
+            f"{counts['chains_at_last_iteration']} of {counts['chains']}. Iterations are weighted "
+            "by their responses."
         )
+    if thin := int((evidence.comparison.responses < MIN_CHAINS).sum()):
+        yield f"Iterations with under {MIN_CHAINS} responses: {thin}. Their noise lowers r."
+    ends = np.zeros(memory.chains.max() + 1, int)
+    np.maximum.at(ends, memory.chains, memory.iterations + 1)
+    if holes := ends.sum() - len(memory.chains):
+        yield f"Nodes missing from within chains, as after an exclusion: {holes}."
     if counts["fewest_names_a_view"] != counts["most_names_a_view"]:
-        notes.append(
+        yield (
             f"Naming is uneven: the {counts['named_views']} named views have from "
             f"{counts['fewest_names_a_view']} to {counts['most_names_a_view']} names each."
         )
-    return notes
+    for word in {"NA", "NaN", "#N/A"}.intersection(evidence.naming.words):
+        yield f"{word} was fitted as a word. If it marks missing answers, remove those rows."
 
 
 def _arrays(fit: ObjectFit) -> dict[str, Any]:

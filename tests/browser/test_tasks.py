@@ -213,6 +213,15 @@ def test_a_whole_naming_visit(serve, visitor, trials):
     assert all(address.startswith(url) for address in requested)
 
 
+@pytest.mark.parametrize(("width", "height"), [(667, 320), (375, 600), (1280, 600)])
+def test_both_tasks_fit_small_screens(serve, visitor, width, height):
+    url, person = serve(), visitor(viewport={"width": width, "height": height})
+    for task in ("memory", "naming"):
+        person.begin(f"{url}/{task}").wait("respond")
+        for part in person.page.locator("#stage, #next, #words label").all():
+            expect(part).to_be_in_viewport(ratio=0.99)
+
+
 def test_declining_consent_records_nothing(serve, visitor, tmp_path):
     page = visitor().page
     page.goto(serve() + "/memory")

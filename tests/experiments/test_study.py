@@ -40,6 +40,8 @@ def test_files_read_the_same_as_notepad_saves_them(folder, encoding):
         ("study.toml", "= 3.50", "= 3,50", "line 16.*decimals take a point"),
         ("study.toml", "= 45", "= nan", "margin_deg is nan"),
         ("study.toml", '"back"', '"Front"', "'front' is there twice"),
+        ("text.toml", "{number}", "{numero}", "{numero}, which cannot .* number, total"),
+        ("text.toml", "{exposure_s}", "{seconds}", "may use .*exposure_s"),
         ("text.toml", "agree =", "agre =", "did you mean agree"),
         ("text.toml", '"en"', '"English"', "language must be a tag"),
     ],

@@ -101,9 +101,11 @@ def test_the_null_refits_to_exactly_rotated_data(counts):
     assert null == pytest.approx(np.max(expected, axis=1), abs=0.002)
 
 
-def test_jsd_pools_the_second_half(counts):
+def test_jsd_pools_from_halfway_along_a_typical_chain(counts):
     comparison = models.Comparison(counts, LATTICE, FINE, 0.0125)
-    pooled = counts[3:].sum(axis=1) @ comparison.memory_kde[3:]
+    assert models.Comparison(np.ones((21, 800)), LATTICE, FINE, 0.0125).converged == slice(11, 21)
+    # Half of these chains end by iteration 3.
+    pooled = counts[2:].sum(axis=1) @ comparison.memory_kde[2:]
     expected = jensenshannon(pooled, np.ones(800), 2) ** 2
     assert comparison.jsd(np.full((6, 120), 1 / 120)) == pytest.approx(expected)
 

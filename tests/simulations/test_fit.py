@@ -12,6 +12,7 @@ from experiments.tasks import Memory, Naming
 from models import InputError, ViewModel, fibonacci_lattice
 from simulations.views import fit_views, write_results
 from simulations.views.maps import project, unproject
+from simulations.views.results import summary
 from simulations.workers import Workers
 
 SMALL = ViewModel((1, 2, 5), (0.0025, 0.01), (0.05, 0.4), lattice_points=120, fine_points=600)
@@ -80,7 +81,25 @@ def test_thin_last_iterations_do_not_spoil_the_fit(data, tmp_path):
     whole = fit_views(data, SMALL, permutations=0).objects["shoe"]
     assert fit.objects["shoe"].r == pytest.approx(whole.r, abs=0.05)
     write_results(fit, tmp_path, report=False)
-    assert "2 of 500 reach iteration 20" in (tmp_path / "fit.json").read_text()
+    assert "20 is reached by 2 of 500" in (tmp_path / "fit.json").read_text()
+
+
+def test_one_deep_chain_does_not_decide_what_counts_as_converged(data):
+    memory = data.memory["shoe"]
+    shallow, with_one_deep = (
+        fit_views(changed(data, nodes=nodes), ViewModel((2,), (0.005,), (0.4,)), permutations=0)
+        for nodes in (memory.iterations <= 8, (memory.iterations <= 8) | (memory.chains == 0))
+    )
+    assert with_one_deep.objects["shoe"].jsd == pytest.approx(
+        shallow.objects["shoe"].jsd, abs=0.005
+    )
+
+
+def test_holes_and_a_word_that_may_mean_no_answer_are_noted(data):
+    words = ["NA", *data.naming["shoe"].words[1:]]
+    holed = changed(data, nodes=np.arange(10_500) != 3, words=words)
+    notes = " ".join(summary(fit_views(holed, SMALL, permutations=0))["objects"]["shoe"]["notes"])
+    assert "exclusion: 1." in notes and "NA was fitted as a word" in notes
 
 
 def test_a_beta_below_one_is_one_word_unless_stopped_early(data, tmp_path):
@@ -115,16 +134,16 @@ def test_the_output_folder(data, tmp_path):
     model = replace(SMALL, lattice_points=324, fine_points=1600)
     write_results(fit_views(both, model, permutations=50), tmp_path)
 
-    summary = json.loads((tmp_path / "fit.json").read_text())
-    assert summary["fitted_together"] == [odd] and list(summary["left_out"]) == ["thin"]
-    assert summary["input_sha256"] == data.hashes
+    numbers = json.loads((tmp_path / "fit.json").read_text())
+    assert numbers["fitted_together"] == [odd] and list(numbers["left_out"]) == ["thin"]
+    assert numbers["input_sha256"] == data.hashes
     (path,) = tmp_path.glob("*.npz")
     with np.load(path) as arrays:
         assert arrays["viewspace"].shape == (324, 324) and arrays["lattice"].shape == (324, 3)
         for kde in (arrays["memory_kde"], arrays["model_kde"]):
             assert kde.shape == (21, 1600) and kde.sum(axis=1) == pytest.approx(1)
         r = np.corrcoef(arrays["memory_kde"].ravel(), arrays["model_kde"].ravel())[0, 1]
-    assert summary["objects"][odd]["r"] == pytest.approx(r, abs=1e-5)
+    assert numbers["objects"][odd]["r"] == pytest.approx(r, abs=1e-5)
 
     report = (tmp_path / "report.html").read_text("utf-8")
     assert "Simulated data" in report and "Not fitted: thin" in report and "<b>" not in report
