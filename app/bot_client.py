@@ -16,6 +16,7 @@ from experiments.bots import Bot
 from experiments.tasks import TASKS, Json
 from models.errors import InputError
 
+_WAIT_S = 0.5
 Outcome = Literal["finished", "dropped out", "turned away"]
 
 
@@ -26,15 +27,20 @@ class Habits:
     dropout: float = 0.05  # the chance that one leaves before the end
     silent: float = 0  # the chance that a dropout's page does not tell the server
     repeats: float = 0.02  # the chance that a request is sent twice
+    patience_s: float = 5  # how long one waits for a server that is down
 
 
 class Client:
     """One participant's requests."""
 
-    def __init__(self, url: str, repeat: Callable[[], bool] = lambda: False):
+    def __init__(self, url: str, repeat: Callable[[], bool] = lambda: False, patience_s: float = 0):
         self._url, self._repeat, self.token = url.rstrip("/"), repeat, secrets.token_hex(16)
         retries = urllib3.Retry(
-            8, allowed_methods=None, status_forcelist=(502, 503, 504), backoff_factor=0.05
+            round(patience_s) + 4,
+            allowed_methods=None,
+            status_forcelist=(502, 503, 504),
+            backoff_factor=0.1,
+            backoff_max=1,
         )
         self._http = urllib3.PoolManager(retries=retries, timeout=60)
 
@@ -52,7 +58,7 @@ class Client:
             raise InputError(
                 f"{self._url} did not answer as a viewchain server does (HTTP {reply.status})"
             ) from None
-        if reply.status != 200 and answer.get("refused") != "full":
+        if reply.status != 200 and answer.get("refused") not in ("busy", "full"):
             raise InputError(f"{self._url} refused a bot: {answer.get('detail')}")
         return answer
 
@@ -108,10 +114,15 @@ def _take_part(
     on_answer: Callable[[str, int, Json], None],
 ) -> Outcome:
     bot, page = Bot.draw(rng), "bot"
-    client = Client(url, repeat=lambda: rng.random() < habits.repeats)
+    client = Client(url, repeat=lambda: rng.random() < habits.repeats, patience_s=habits.patience_s)
     try:
-        if "refused" in client.post("join", task=task_name, bot=True):
-            return "turned away"
+        entry = {"task": task_name, "browser": client.token, "bot": True}
+        while refusal := (
+            client.post("check", **entry).get("refused")
+            or client.post("join", **entry).get("refused")
+        ):
+            if refusal == "full" or stop.wait(_WAIT_S):
+                return "turned away"
         task = TASKS[task_name].model_validate(client.post("resume", page=page)["settings"])
         leaves_at = (
             rng.integers(task.trials_per_participant) if rng.random() < habits.dropout else -1

@@ -7,16 +7,20 @@ import signal
 import socket
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 
+import numpy as np
 import waitress
 
 from app.web import MAX_REQUEST_BYTES, create_app
 from app.web.site import Site
+from experiments.launch import Pilot, open_pilot
+from experiments.storage import open_database
+from experiments.study import Study, load_study
 from models.errors import InputError
 
 _log = logging.getLogger("viewchain")
@@ -24,7 +28,8 @@ _log = logging.getLogger("viewchain")
 
 @dataclass
 class Server:
-    folder: Path
+    study: Study
+    pilot: Pilot
     listener: socket.socket
     workers: list[BaseProcess] = field(default_factory=list)
 
@@ -36,7 +41,7 @@ class Server:
 
     def add_worker(self) -> None:
         worker = multiprocessing.get_context("spawn").Process(
-            target=_work, args=(self.folder, self.listener), daemon=True
+            target=_work, args=(self.study, self.pilot, self.listener), daemon=True
         )
         worker.start()
         self.workers.append(worker)
@@ -58,7 +63,10 @@ def serving(
     folder: Path, host: str = "127.0.0.1", port: int = 0, workers: int = 1
 ) -> Iterator[Server]:
     """Serve for the length of the block. Port 0 is any free one."""
-    Site.open(folder).database.close()  # Mistakes are reported here, once, and not by each worker.
+    # Read once, here. A worker that is started later must not pick up half-made edits.
+    study = load_study(folder)
+    with closing(open_database(study)) as database:
+        pilot = open_pilot(study, database, np.random.default_rng())
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family, backlog=2048)
@@ -66,7 +74,7 @@ def serving(
         raise InputError(
             f"cannot listen on {host}:{port} ({error.strerror}); try another --port or --host"
         ) from None
-    server = Server(folder, listener)
+    server = Server(study, pilot, listener)
     try:
         for _ in range(workers):
             server.add_worker()
@@ -78,18 +86,27 @@ def serving(
         listener.close()
 
 
-def _work(folder: Path, listener: socket.socket) -> None:
+def _work(study: Study, pilot: Pilot, listener: socket.socket) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
     threading.Thread(target=_exit_with_parent, daemon=True).start()
+    start_logging()
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # Waiting one's turn is normal.
     waitress.serve(
-        create_app(folder),
+        create_app(Site.open(study, pilot)),
         sockets=[listener],
         connection_limit=1000,
         asyncore_use_poll=True,
         max_request_body_size=MAX_REQUEST_BYTES,
         backlog=2048,
+        # A TLS proxy on this machine says who the visitor is, and that they came by HTTPS.
+        trusted_proxy="127.0.0.1",
+        trusted_proxy_headers="x-forwarded-for x-forwarded-proto",
     )
+
+
+def start_logging() -> None:
+    logging.basicConfig(format="%(asctime)s %(levelname)s [%(process)d] %(message)s")
+    _log.setLevel(logging.INFO)
 
 
 def _exit_with_parent() -> None:

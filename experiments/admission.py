@@ -1,99 +1,228 @@
 """Letting people in, and choosing their object."""
 
 import hashlib
+import logging
 import secrets
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
+from pydantic import BaseModel, ConfigDict, Field
 from sqlalchemy import Connection, func, select
 
 from experiments import chains
-from experiments.batches import Batch, open_batch
-from experiments.database import Database
+from experiments.batches import Batch, find_batches
+from experiments.database import AnyRow, Database
 from experiments.dataset.names import fold
+from experiments.launch import Pilot
+from experiments.offers import Door, Offer, get_gate, get_offer
+from experiments.recruiters import RECRUITERS, Identity
 from experiments.refusals import Refused
-from experiments.study import Study
-from experiments.tables import Cohort, participants
+from experiments.tables import Cohort, batches, participants, people, tokens
 from experiments.tasks import TASKS
-from models.errors import InputError
+
+_log = logging.getLogger("viewchain")
 
 
-def digest(token: str) -> str:
-    """Tokens are stored hashed, so that a copy of the database lets nobody act as a participant."""
-    return hashlib.sha256(token.encode()).hexdigest()
+class Device(BaseModel):
+    """What a browser says of itself."""
+
+    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
+
+    screen_width: int = Field(ge=0, le=10**5)
+    screen_height: int = Field(ge=0, le=10**5)
+    window_width: int = Field(ge=0, le=10**5)
+    window_height: int = Field(ge=0, le=10**5)
+    pixel_ratio: float = Field(ge=0, le=100)
+    mobile: bool
+    user_agent: str = Field(pattern=r"^[ -~]{0,300}$")
+
+
+class Entry(BaseModel):
+    """Someone at the door of a task."""
+
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    task: str
+    query: dict[str, str] = {}  # of their link: a recruiter's ids, and perhaps an object
+    browser: str = Field(pattern=r"^[0-9a-f]{32}$")  # stands for the person on a plain link
+    device: Device | None = None
+    bot: bool = False
+
+    def wants(self, object_name: str) -> bool:
+        return fold(self.query.get("object", object_name)) == fold(object_name)
+
+
+@dataclass(frozen=True)
+class _Place:
+    """Where a newcomer would go."""
+
+    identity: Identity
+    person_id: int | None
+    offer_id: int
+    batch: Batch
+
+
+def digest(secret: str) -> str:
+    """Secrets are stored hashed, so a copy of the database lets nobody act as a participant."""
+    return hashlib.sha256(secret.encode()).hexdigest()
 
 
 class Admission:
-    """Opens the batches of the study's present design, and admits participants to them."""
-
     def __init__(
         self,
-        study: Study,
         database: Database,
+        pilot: Pilot,
+        lease_s: float,
         rng: np.random.Generator,
         clock: Callable[[], float] = time.time,
     ):
-        if not study.objects:
-            raise InputError(f"{study.folder} has no objects; add one with `viewchain add-object`")
-        self._database, self._rng, self._clock = database, rng, clock
-        self._lease_s = 60 * study.settings.lease_minutes
-        with database.write() as connection:
-            self._batches = [
-                open_batch(connection, study, study.settings.task(task), name, cohort, rng)
-                for task in TASKS
-                for name in study.objects
-                for cohort in (Cohort.PILOT, Cohort.SIMULATED)
-            ]
+        self._database, self._pilot, self._lease_s = database, pilot, lease_s
+        self._rng, self._clock = rng, clock
 
-    def check(self, task: str, object_name: str | None = None) -> None:
-        """Raise `Refused` if a person who arrived now would be turned away."""
+    def offer(self, task: str) -> Offer:
+        """What someone who came now would be shown."""
         with self._database.read() as connection:
-            self._choose(connection, task, object_name, Cohort.PILOT)
+            launched = get_gate(connection, task).offer_id
+            return get_offer(connection, launched or self._pilot.offer_ids[task])
 
-    def join(
-        self, task: str, token: str, object_name: str | None = None, bot: bool = False
-    ) -> None:
-        """Record a consent. The page makes up the token, so that repeating this is harmless."""
+    def check(self, entry: Entry) -> bool:
+        """Whether this is someone coming back. Raises `Refused` if they would be turned away."""
+        with self._database.read() as connection:
+            return not isinstance(self._find_place(connection, entry), _Place)
+
+    def join(self, entry: Entry, token: str) -> None:
+        """Record a consent, or let a new browser into a session that the person already has.
+
+        The page makes up the token, so that repeating this is harmless.
+        """
         with self._database.write() as connection:
-            if connection.scalar(select(participants.c.id).filter_by(token_sha256=digest(token))):
+            if connection.scalar(select(tokens.c.participant_id).filter_by(sha256=digest(token))):
                 return
-            cohort = Cohort.SIMULATED if bot else Cohort.PILOT
-            batch = self._choose(connection, task, object_name, cohort)
-            participant = {
-                "batch_id": batch.id,
-                # A letter first, or spreadsheets would read some as numbers.
-                "pseudonym": "p" + secrets.token_hex(6),
-                "token_sha256": digest(token),
-                "completion_code": "V" + secrets.token_hex(4).upper(),
-                "setup": batch.task.setup(self._rng),
-                "consented_at": self._clock(),
-                "seen_at": self._clock(),
-            }
-            connection.execute(participants.insert(), participant)
+            place = self._find_place(connection, entry)
+            known = self._seat(connection, entry, place) if isinstance(place, _Place) else place
+            connection.execute(tokens.insert(), {"sha256": digest(token), "participant_id": known})
 
-    def _choose(
-        self, connection: Connection, task: str, object_name: str | None, cohort: Cohort
-    ) -> Batch:
-        """The batch with the most work that is not yet promised to anyone."""
+    def _find_place(self, connection: Connection, entry: Entry) -> _Place | int:
+        """A newcomer's place, or the id of the participant who is coming back."""
+        if entry.task not in TASKS:
+            raise Refused("missing", "the study has no such task")
+        gate = get_gate(connection, entry.task)
+        live, offer_id = bool(gate.offer_id), gate.offer_id or self._pilot.offer_ids[entry.task]
+        offer = get_offer(connection, offer_id)
+        identity = _identify(entry, offer, live)
+        person = connection.execute(
+            select(people).filter_by(recruiter=identity.recruiter, recruiter_id=identity.person)
+        ).first()
+        sessions = _sessions(connection, person.id) if person else []
+        for session in sessions:
+            same_link = (session.task, session.submission) == (entry.task, identity.submission)
+            if same_link and entry.wants(session.object):
+                return session.id
+
+        if gate.door != Door.OPEN:
+            raise Refused(gate.door)
+        if offer.desktop_only and not entry.bot and (not entry.device or entry.device.mobile):
+            raise Refused("desktop_only")
+        if person and (person.excluded_reason or _primed(entry.task, sessions)):
+            raise Refused("ineligible")
+
+        cohort = Cohort.LIVE if live else Cohort.SIMULATED if entry.bot else Cohort.PILOT
+        in_use = find_batches(connection, cohort=cohort) if live else self._pilot.batches
         offered = [
             batch
-            for batch in self._batches
-            if (batch.task.name, batch.cohort) == (task, cohort)
-            and (object_name is None or fold(object_name) == fold(batch.object))
+            for batch in in_use
+            if (batch.task.name, batch.cohort) == (entry.task, cohort) and entry.wants(batch.object)
         ]
         if not offered:
-            raise Refused("missing", "the study has no such task or object")
-        left = {batch: chains.remaining(connection, batch.id) for batch in offered}
-        unfinished = [batch for batch in offered if left[batch]]
-        if not unfinished:
+            raise Refused("bad_link", "the study has no such object")
+        done = {session.object for session in sessions if session.task == entry.task}
+        offered = [batch for batch in offered if batch.object not in done]
+        if not offered or identity.submission in {s.submission for s in sessions} - {None}:
+            raise Refused("taken")
+        cap = gate.cap if live else None if entry.bot else offer.terms.max_participants
+        if cap and count_participants(connection, entry.task, cohort) >= cap:
             raise Refused("full")
-        return max(unfinished, key=lambda batch: left[batch] - self._promised(connection, batch))
-
-    def _promised(self, connection: Connection, batch: Batch) -> int:
-        """The trials that those now at work have yet to do."""
-        to_do = select(func.sum(batch.task.trials_per_participant - participants.c.answered)).where(
-            participants.c.batch_id == batch.id,
-            participants.c.seen_at > self._clock() - self._lease_s,
+        return _Place(
+            identity, person.id if person else None, offer_id, self._neediest(connection, offered)
         )
-        return connection.scalar(to_do) or 0
+
+    def _neediest(self, connection: Connection, offered: list[Batch]) -> Batch:
+        """The batch with the most work that is not promised to those now at work in it."""
+        now, p = self._clock(), participants.c
+        unpromised, unfinished = {}, False
+        for batch in offered:
+            at_work = (p.batch_id == batch.id) & (p.active_until > now)
+            to_do = func.coalesce(func.sum(batch.task.trials_per_participant - p.answered), 0)
+            count, promised = connection.execute(select(func.count(), to_do).where(at_work)).one()
+            needed = chains.remaining(connection, batch.id)[0]
+            workers = select(p.id).where(at_work)
+            if needed > promised or chains.outlast(connection, batch.id, workers, count):
+                unpromised[batch.id] = needed - promised
+            unfinished |= needed > 0
+        if not unpromised:
+            raise Refused("busy" if unfinished else "full")
+        return max((b for b in offered if b.id in unpromised), key=lambda b: unpromised[b.id])
+
+    def _seat(self, connection: Connection, entry: Entry, place: _Place) -> int:
+        identity, batch, now = place.identity, place.batch, self._clock()
+        person = {
+            # A letter first, or spreadsheets would read some as numbers.
+            "pseudonym": "p" + secrets.token_hex(6),
+            "recruiter": identity.recruiter,
+            "recruiter_id": identity.person,
+        }
+        person_id = place.person_id or connection.scalar(
+            people.insert().returning(people.c.id), person
+        )
+        participant = {
+            "person_id": person_id,
+            "batch_id": batch.id,
+            "offer_id": place.offer_id,
+            "submission": identity.submission,
+            "recruiter_study": identity.study,
+            "code": "V" + secrets.token_hex(5).upper(),
+            "device": entry.device and entry.device.model_dump(),
+            "setup": batch.task.setup(self._rng),
+            "consented_at": now,
+            "seen_at": now,
+            "active_until": now + self._lease_s,
+        }
+        insert = participants.insert().returning(participants.c.id)
+        number = connection.execute(insert, participant).scalar_one()
+        if not entry.bot:
+            _log.info("Session %s joined %s on %s", number, entry.task, batch.object)
+        return number
+
+
+def count_participants(connection: Connection, task: str, cohort: Cohort) -> int:
+    joined = select(func.count()).select_from(participants.join(batches))
+    return connection.scalar(joined.where(batches.c.task == task, batches.c.cohort == cohort)) or 0
+
+
+def _identify(entry: Entry, offer: Offer, live: bool) -> Identity:
+    if entry.bot and live:
+        raise Refused("no_bots", f"{entry.task} is live, and takes no simulated participants")
+    recruiter = RECRUITERS[offer.recruiter]
+    if not entry.bot and (identity := recruiter.identify(entry.query)):
+        return identity
+    if live and recruiter.parameters:
+        raise Refused("bad_link", f"the link lacks the ids of {recruiter.name}")
+    # In a pilot each task meets a browser afresh, so that a researcher can try them all.
+    return Identity("link", digest(entry.browser + ("" if live else f"{entry.task}{entry.bot}")))
+
+
+def _sessions(connection: Connection, person_id: int) -> list[AnyRow]:
+    columns = *participants.c["id", "submission", "outcome"], *batches.c["task", "object"]
+    query = select(*columns).join(batches).where(participants.c.person_id == person_id)
+    return list(connection.execute(query.order_by(participants.c.id.desc())))
+
+
+def _primed(task: str, sessions: list[AnyRow]) -> bool:
+    """Whether this task would put words before, or in the midst of, a task that they could bias."""
+    if TASKS[task].needs_naive_people:
+        return any(TASKS[session.task].drills_words for session in sessions)
+    return TASKS[task].drills_words and any(
+        TASKS[session.task].needs_naive_people and not session.outcome for session in sessions
+    )

@@ -4,19 +4,19 @@ An edit to the design starts a new batch, so that answers to different questions
 """
 
 import hashlib
+import math
 import time
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, select
 
 from experiments import chains
 from experiments.database import change
 from experiments.stimuli.display import Display
 from experiments.study import Study
-from experiments.tables import Cohort, batches, meshes, participants
-from experiments.tables import chains as chain_table
+from experiments.tables import Cohort, batches, meshes
 from experiments.tasks import TASKS, Json, Task
 
 
@@ -27,6 +27,7 @@ class Design:
     task: Task
     display: Display
     currency: str
+    text: dict[str, str]  # the task's own part of text.toml
     mesh: str  # SHA-256
 
     def settings(self) -> Json:
@@ -35,20 +36,18 @@ class Design:
             "task": self.task.model_dump(mode="json"),
             "display": self.display.model_dump(mode="json"),
             "currency": self.currency,
+            "text": self.text,
         }
 
-    def differences(self, other: "Design") -> list[str]:
-        """The keys of study.toml, or "the mesh", by which two designs ask different questions."""
-        ours, theirs = self._fixed(), other._fixed()
-        return [key for key in ours if ours[key] != theirs[key]]
-
-    def _fixed(self) -> Json:
+    def values(self) -> Json:
+        """By their keys in the study's files: all on which two designs must agree to be one."""
         task = self.task
         return {
             **{f"{task.name}.{key}": value for key, value in task if key not in task.growable},
             **{f"display.{key}": value for key, value in self.display},
+            **{f"{key} in text.toml": value for key, value in self.text.items()},
             "currency": self.currency,
-            "the mesh": self.mesh,
+            "mesh": self.mesh,
         }
 
 
@@ -67,20 +66,10 @@ class Batch:
     def provenance(self) -> str:
         return "simulated" if self.cohort is Cohort.SIMULATED else "human"
 
-
-@dataclass(frozen=True)
-class Progress:
-    batch: Batch
-    chains: int
-    complete_chains: int
-    responses: int  # those passed on
-    participants: int
-    finished: int
-    last_seen: float
-
-    @property
-    def needed(self) -> int:
-        return self.chains * self.batch.task.chain_length
+    def marks(self, response: Json, feedback: Json, seconds_held: float) -> list[str]:
+        """What is notable about an answer. Bots wait for nothing, so their word is taken."""
+        held_ms = 1000 * seconds_held if self.provenance == "human" else math.inf
+        return self.task.marks(response, feedback, held_ms)
 
 
 def find_batches(connection: Connection, **columns: Any) -> list[Batch]:
@@ -95,6 +84,7 @@ def find_batches(connection: Connection, **columns: Any) -> list[Batch]:
                 TASKS[row.task].model_validate(row.design["task"]),
                 Display.model_validate(row.design["display"]),
                 row.design["currency"],
+                row.design["text"],
                 row.mesh,
             ),
         )
@@ -110,6 +100,13 @@ def get_mesh(connection: Connection, sha256: str) -> bytes | None:
     return connection.scalar(select(meshes.c.ply).where(meshes.c.sha256 == sha256))
 
 
+def design_of(study: Study, task: Task, name: str) -> Design:
+    """The study's present design of a task on one object."""
+    text = {key: value for key, value in study.text.items() if key.startswith(f"{task.name}_")}
+    mesh = hashlib.sha256(study.mesh(name).to_ply()).hexdigest()
+    return Design(task, study.settings.display, study.settings.currency, text, mesh)
+
+
 def open_batch(
     connection: Connection,
     study: Study,
@@ -119,35 +116,18 @@ def open_batch(
     rng: np.random.Generator,
 ) -> Batch:
     """The batch of the study's present design, made or given more chains if need be."""
-    ply = study.mesh(name).to_ply()
-    mesh = hashlib.sha256(ply).hexdigest()
-    if get_mesh(connection, mesh) is None:
-        connection.execute(meshes.insert(), {"sha256": mesh, "ply": ply})
-
-    design = Design(task, study.settings.display, study.settings.currency, mesh)
+    design = design_of(study, task, name)
+    if get_mesh(connection, design.mesh) is None:
+        connection.execute(
+            meshes.insert(), {"sha256": design.mesh, "ply": study.mesh(name).to_ply()}
+        )
     key = {"task": task.name, "object": name, "cohort": cohort}
-    alike = [b.id for b in find_batches(connection, **key) if not design.differences(b.design)]
+    alike = [b.id for b in find_batches(connection, **key) if b.design.values() == design.values()]
     if alike:
         batch_id = alike[0]
     else:
-        values = key | {"design": design.settings(), "mesh": mesh, "created_at": time.time()}
+        values = key | {"design": design.settings(), "mesh": design.mesh, "created_at": time.time()}
         batch_id = connection.execute(batches.insert().returning(batches.c.id), values).scalar_one()
     if chains.plant(connection, batch_id, task.seeds(rng), task.chain_length, rng):
         change(connection, batches, batch_id, design=design.settings())
     return get_batch(connection, batch_id)
-
-
-def progress(connection: Connection) -> list[Progress]:
-    """How far each batch that anyone has joined has come, oldest first."""
-    c, p = chain_table.c, participants.c
-    grown = select(
-        c.batch_id, func.count(), func.count().filter(c.depth == c.length), func.sum(c.depth)
-    ).group_by(c.batch_id)
-    joined = select(
-        p.batch_id, func.count(), func.count(p.finished_at), func.max(p.seen_at)
-    ).group_by(p.batch_id)
-    counts = {row[0]: row[1:] for row in connection.execute(grown)}
-    return [
-        Progress(get_batch(connection, row[0]), *counts[row[0]], *row[1:])
-        for row in connection.execute(joined.order_by(p.batch_id)).all()
-    ]

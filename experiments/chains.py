@@ -6,13 +6,14 @@ iteration. The draw is a race: each chain waits an exponential time whose rate i
 the earliest `turn` wins, so it costs one index lookup however many chains there are.
 """
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
-from sqlalchemy import Connection, bindparam, exists, func, select
+from sqlalchemy import Connection, Select, bindparam, exists, func, select
 
-from experiments.database import change
-from experiments.tables import IS_FREE, chains, nodes, trials
+from experiments.database import AnyRow, change
+from experiments.tables import IS_FREE, Status, chains, nodes, trials
 from experiments.tasks import Json
 
 _VISITED = exists().where(
@@ -25,7 +26,7 @@ _NEXT_FREE = (
     .limit(1)
     .with_for_update(skip_locked=True)
 )
-_PAYLOAD = select(nodes.c.payload).where(
+_HEAD = select(nodes.c.id, nodes.c.payload).where(
     nodes.c.chain_id == bindparam("chain"),
     nodes.c.iteration == bindparam("depth"),
     nodes.c.failed_reason.is_(None),
@@ -49,6 +50,7 @@ class Head:
     """The newest node of a chain."""
 
     chain_id: int
+    node_id: int
     iteration: int
     payload: Json
 
@@ -82,25 +84,47 @@ def take(connection: Connection, batch_id: int, participant_id: int) -> Head | N
     if chain is None:
         return None
     change(connection, chains, chain.id, free=False)
-    payload = connection.execute(_PAYLOAD, {"chain": chain.id, "depth": chain.depth}).scalar_one()
-    return Head(chain.id, chain.depth, payload)
+    node = connection.execute(_HEAD, {"chain": chain.id, "depth": chain.depth}).one()
+    return Head(chain.id, node.id, chain.depth, node.payload)
 
 
-def extend(connection: Connection, head: Head, trial_id: int, rng: np.random.Generator) -> None:
-    """Give a held chain a new head, and free it."""
-    node = {"chain_id": head.chain_id, "iteration": head.iteration, "payload": head.payload}
-    connection.execute(_ADD_NODE, node | {"trial_id": trial_id})
-    release(connection, head.chain_id, rng, steps=1)
+def extend(connection: Connection, trial: AnyRow, payload: Json, rng: np.random.Generator) -> None:
+    """Give the chain that a trial holds a new head, and free it."""
+    node = {"chain_id": trial.chain_id, "iteration": trial.iteration, "trial_id": trial.id}
+    connection.execute(_ADD_NODE, node | {"payload": payload})
+    _release(connection, trial.chain_id, 1, rng)
 
 
-def release(
-    connection: Connection, chain_id: int, rng: np.random.Generator, steps: int = 0
+def end_trial(
+    connection: Connection,
+    trial: AnyRow,
+    status: Status,
+    reason: str | None,
+    rng: np.random.Generator,
 ) -> None:
-    """Free a held chain for someone else, unless it is complete."""
+    """Close a live trial without passing anything on, and free any chain that it holds."""
+    change(connection, trials, trial.id, status=status, failed_reason=reason)
+    if trial.chain_id:
+        _release(connection, trial.chain_id, 0, rng)
+
+
+def remaining(connection: Connection, batch_id: int) -> tuple[int, int]:
+    """The responses that a batch's chains still need: in all, and in the chain that needs most."""
+    need = chains.c.length - chains.c.depth
+    query = select(func.sum(need), func.max(need)).where(chains.c.batch_id == batch_id)
+    total, most = connection.execute(query).one()
+    return total, most
+
+
+def outlast(connection: Connection, batch_id: int, workers: Select[int], count: int) -> bool:
+    """Whether a chain needs more responses than these participants can give it, at one each."""
+    spent = select(trials.c.chain_id).where(
+        trials.c.participant_id.in_(workers), trials.c.status != Status.LIVE
+    )
+    visits = Counter(connection.scalars(spent))
+    needs = select(chains.c.id, chains.c.length - chains.c.depth).filter_by(batch_id=batch_id)
+    return any(need > count - visits[chain] for chain, need in connection.execute(needs))
+
+
+def _release(connection: Connection, chain_id: int, steps: int, rng: np.random.Generator) -> None:
     connection.execute(_RELEASE, {"chain": chain_id, "steps": steps, "wait": rng.exponential()})
-
-
-def remaining(connection: Connection, batch_id: int) -> int:
-    """The responses that a batch's chains still need."""
-    need = select(func.sum(chains.c.length - chains.c.depth)).where(chains.c.batch_id == batch_id)
-    return connection.scalar(need) or 0

@@ -10,22 +10,27 @@ from pathlib import Path
 from sqlalchemy import Connection, select
 
 from experiments import money
-from experiments.batches import Batch, Progress, get_mesh, progress
+from experiments.admission import Device
+from experiments.batches import Batch, get_mesh
 from experiments.database import Database
 from experiments.dataset.files import staged
 from experiments.dataset.folder import FORMAT, mesh_path
 from experiments.dataset.tables import write_table
-from experiments.tables import Cohort, chains, nodes, participants, trials
+from experiments.progress import Progress, progress
+from experiments.roster import Session, roster
+from experiments.tables import Cohort, chains, nodes, participants, people, trials
 from experiments.tasks import TASKS, Json, Naming
 from models.errors import InputError
 
 _TRIAL_COLUMNS = (
     *("participant", "task", "object", "trial", "kind", "chain", "iteration", "status", "reason"),
     *dict.fromkeys(column for task in TASKS.values() for column in task.trial_columns),
-    *("response_ms", "input", "bonus", "assigned_at", "answered_at", "provenance"),
+    *("response_ms", "input", "bonus", "flags", "excluded", "cut"),
+    *("assigned_at", "answered_at", "provenance"),
 )
 _PARTICIPANT_COLUMNS = (
-    *("participant", "task", "object", "cohort", "answered", "bonus"),
+    *("participant", "task", "object", "cohort", "recruiter", "outcome", "answered", "hits"),
+    *("base_pay", "bonus", "flags", "excluded", *Device.model_fields),
     *("consented_at", "finished_at", "provenance"),
 )
 
@@ -39,7 +44,7 @@ def export(
     each task and object, the design last worked on.
     """
     with database.read() as connection, staged(out, "export") as folder:
-        available = progress(connection)
+        available = [each for each in progress(connection) if each.participants]
         chosen = _named(available, batch_ids) if batch_ids else _latest(available, cohort)
         _write(connection, _compatible([each.batch for each in chosen]), folder)
     return chosen, [each for each in available if each not in chosen]
@@ -104,10 +109,17 @@ def _write(connection: Connection, batches: list[Batch], folder: Path) -> None:
         _TRIAL_COLUMNS,
         (row for batch in batches for row in _trial_rows(connection, batch)),
     )
+    exported = {batch.id for batch in batches}
+    sessions = [s for s in roster(connection) if s.batch.id in exported and not s.row.withdrawn_at]
+    write_table(folder / "participants.csv", _PARTICIPANT_COLUMNS, map(_participant_row, sessions))
     write_table(
-        folder / "participants.csv",
-        _PARTICIPANT_COLUMNS,
-        (row for batch in batches for row in _participant_rows(connection, batch)),
+        folder / "questions.csv",
+        ("participant", "task", "object", "question", "answer", "provenance"),
+        (
+            {**_labels(s.batch), "participant": s.row.pseudonym, "question": name, "answer": answer}
+            for s in sessions
+            for name, answer in (s.row.closing or {}).items()
+        ),
     )
     write_table(
         folder / "lexicon.csv",
@@ -148,10 +160,12 @@ def _time(seconds: float | None) -> str | None:
 
 def _node_rows(connection: Connection, batch: Batch) -> Iterator[Json]:
     query = (
-        select(chains.c.number, nodes, participants.c.pseudonym, trials.c.answered_at)
+        select(chains.c.number, nodes, people.c.pseudonym, trials.c.answered_at)
         .join_from(chains, nodes)
         .outerjoin(trials, trials.c.id == nodes.c.trial_id)
         .outerjoin(participants, participants.c.id == trials.c.participant_id)
+        .outerjoin(people)
+        .where(people.c.excluded_reason.is_(None))
         .where(chains.c.batch_id == batch.id, nodes.c.failed_reason.is_(None))
         .where(nodes.c.iteration >= batch.task.first_row)
         .order_by(chains.c.number, nodes.c.iteration)
@@ -167,13 +181,17 @@ def _node_rows(connection: Connection, batch: Batch) -> Iterator[Json]:
 
 def _trial_rows(connection: Connection, batch: Batch) -> Iterator[Json]:
     query = (
-        select(trials, *participants.c["pseudonym", "setup"], chains.c.number.label("chain"))
-        .join_from(participants, trials)
+        select(trials, participants.c.setup, *people.c["pseudonym", "excluded_reason"])
+        .add_columns(chains.c.number.label("chain"), nodes.c.failed_reason.label("cut"))
+        .select_from(people.join(participants).join(trials))
+        .outerjoin(nodes, nodes.c.trial_id == trials.c.id)
         .outerjoin(chains, chains.c.id == trials.c.chain_id)
         .where(participants.c.batch_id == batch.id)
         .order_by(participants.c.id, trials.c.number)
     )
     for trial in connection.execute(query):
+        held = trial.response and trial.answered_at - trial.assigned_at
+        marks = batch.marks(trial.response, trial.feedback, held) if trial.response else []
         yield {
             **_labels(batch),
             **(trial.feedback or {}),
@@ -186,20 +204,29 @@ def _trial_rows(connection: Connection, batch: Batch) -> Iterator[Json]:
             "status": trial.status,
             "reason": trial.failed_reason,
             "bonus": money.amount(trial.bonus),
+            "flags": "; ".join(mark for mark in marks if ":" not in mark),
+            "excluded": bool(trial.excluded_reason),
+            "cut": bool(trial.cut),
             "assigned_at": _time(trial.assigned_at),
             "answered_at": _time(trial.answered_at),
         }
 
 
-def _participant_rows(connection: Connection, batch: Batch) -> Iterator[Json]:
-    query = select(participants).filter_by(batch_id=batch.id).order_by(participants.c.id)
-    for participant in connection.execute(query):
-        yield {
-            **_labels(batch),
-            "participant": participant.pseudonym,
-            "cohort": batch.cohort,
-            "answered": participant.answered,
-            "bonus": money.payable(participant.bonus),
-            "consented_at": _time(participant.consented_at),
-            "finished_at": _time(participant.finished_at),
-        }
+def _participant_row(session: Session) -> Json:
+    row = session.row
+    return {
+        **_labels(session.batch),
+        **(row.device or {}),
+        "participant": row.pseudonym,
+        "cohort": session.batch.cohort,
+        "recruiter": row.recruiter,
+        "outcome": session.state,
+        "answered": row.answered,
+        "hits": row.hits,
+        "base_pay": session.base_pay,
+        "bonus": session.bonus,
+        "flags": "; ".join(session.flags),
+        "excluded": row.excluded_reason,
+        "consented_at": _time(row.consented_at),
+        "finished_at": _time(row.finished_at),
+    }

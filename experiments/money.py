@@ -15,5 +15,16 @@ def amount(millionths: int) -> Decimal:
 
 
 def payable(millionths: int) -> Decimal:
-    """The nearest whole cent."""
-    return amount(millionths).quantize(Decimal("0.01"), ROUND_HALF_UP)
+    return nearest_cent(amount(millionths))
+
+
+def nearest_cent(money: Decimal) -> Decimal:
+    return money.quantize(Decimal("0.01"), ROUND_HALF_UP)
+
+
+def cents(money: Decimal) -> int:
+    return int(nearest_cent(money) * 100)
+
+
+def from_cents(count: int) -> Decimal:
+    return Decimal(count).scaleb(-2)

@@ -5,9 +5,18 @@ from typing import Literal
 Reason = Literal[
     "invalid",  # the request is malformed
     "unknown",  # nobody has this token
-    "missing",  # no such trial, task or object
+    "missing",  # no such trial or task
+    "no_bots",  # the task is live
+    # Each of the rest has a text of its name in text.toml.
     "elsewhere",  # a later page load has taken over
-    "full",  # no work is left
+    "bad_link",
+    "desktop_only",
+    "taken",  # this person has done it
+    "ineligible",
+    "busy",  # all the work that is left is promised to others
+    "full",
+    "paused",
+    "closed",
 ]
 
 

@@ -4,10 +4,11 @@ Every method is one transaction, and safe to repeat. A page load names itself, s
 tell a retry, which gets the same trial, from a reload, which ends it.
 """
 
+import logging
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -18,40 +19,77 @@ from experiments.admission import digest
 from experiments.batches import Batch, get_batch
 from experiments.database import AnyRow, Database, change
 from experiments.refusals import Refused
-from experiments.tables import IS_LIVE, Kind, Status, participants, trials
-from experiments.tasks import Json
+from experiments.tables import IS_LIVE, Kind, Outcome, Status, participants, people, tokens, trials
+from experiments.tasks import Json, Verdict
 
 _PARTICIPANT = (
-    select(participants).where(participants.c.token_sha256 == bindparam("token")).with_for_update()
+    select(participants, *people.c["excluded_reason", "recruiter", "recruiter_id"])
+    .select_from(tokens.join(participants).join(people))
+    .where(tokens.c.sha256 == bindparam("token"))
+    .with_for_update(of=participants)
 )
-_OWN = select(trials).where(trials.c.participant_id == bindparam("participant")).with_for_update()
-_NUMBERED = _OWN.where(trials.c.number == bindparam("number"))
-_OWN_LIVE = _OWN.where(IS_LIVE)
+_NUMBERED = (
+    select(trials)
+    .where(trials.c.participant_id == bindparam("participant"))
+    .where(trials.c.number == bindparam("number"))
+    .with_for_update()
+)
 _OVERDUE = (
     select(trials.c.id, trials.c.chain_id)
     .where(IS_LIVE, trials.c.expires_at < bindparam("now"))
     .with_for_update(skip_locked=True)
 )
 _ADD_TRIAL = trials.insert()
-_PROGRESS = ("page", "assigned", "practised", "answered", "bonus", "finished_at")
+_SWEEP_EVERY_S = 1
+_log = logging.getLogger("viewchain")
 
 
 @dataclass
-class _Visit:
-    """One request's transaction, and the participant's state as the request changes it."""
+class Standing:
+    """The columns of a participant's row that their requests change."""
+
+    page: str | None
+    assigned: int
+    practised: int
+    practice_hits: int
+    answered: int
+    hits: int
+    misses_running: int
+    bonus: int
+    marks: dict[str, int]
+    outcome: str | None
+    finished_at: float | None
+    active_until: float
+
+
+@dataclass(frozen=True)
+class Visit:
+    """One request's transaction, on behalf of one participant."""
 
     connection: Connection
     now: float
     batch: Batch
-    id: int
-    setup: Json
-    completion_code: str
-    page: str | None
-    assigned: int
-    practised: int
-    answered: int
-    bonus: int
-    finished_at: float | None
+    participant: AnyRow  # as the request found it
+    standing: Standing
+
+    def progress(self) -> Json:
+        return {
+            "practised": self.standing.practised,
+            "answered": self.standing.answered,
+            "bonus": str(money.payable(self.standing.bonus)),
+            "outcome": self.standing.outcome,
+        }
+
+    def trial(self, number: int) -> AnyRow:
+        if not 1 <= number <= self.standing.assigned:
+            raise Refused("missing", "you have no such trial")
+        key = {"participant": self.participant.id, "number": number}
+        return self.connection.execute(_NUMBERED, key).one()
+
+    def live_trial(self) -> AnyRow | None:
+        """Only the newest trial can be live."""
+        trial = self.trial(self.standing.assigned) if self.standing.assigned else None
+        return trial if trial and trial.status == Status.LIVE else None
 
 
 class Router:
@@ -64,22 +102,25 @@ class Router:
     ):
         self._database, self._lease_s, self._rng, self._clock = database, lease_s, rng, clock
         self._batches: dict[int, Batch] = {}
+        self._swept_at = 0.0
 
     def resume(self, token: str, page: str) -> tuple[Batch, Json, Json]:
         """Begin a page load. Returns the participant's batch, setup and progress."""
-        with self._visit(token) as visit:
-            if visit.page != page:
-                visit.page = page
-                if trial := _live_trial(visit):
-                    self._end(visit, trial, Status.INTERRUPTED, "reload")
-            return visit.batch, visit.setup, _progress(visit)
+        with self.visit(token) as visit:
+            if visit.standing.page != page:
+                visit.standing.page = page
+                if trial := visit.live_trial():
+                    chains.end_trial(
+                        visit.connection, trial, Status.INTERRUPTED, "reload", self._rng
+                    )
+            return visit.batch, visit.participant.setup, visit.progress()
 
     def assign(self, token: str, page: str) -> Json:
         """The participant's progress, with the ``trial`` to do unless they have finished."""
-        with self._visit(token) as visit:
-            if visit.page != page:
+        with self.visit(token) as visit:
+            if visit.standing.page != page:
                 raise Refused("elsewhere")
-            return self._next(visit)
+            return self._next(visit, visit.live_trial())
 
     def answer(self, token: str, page: str, number: int, response: Any) -> Json:
         """Store a response. Returns its ``feedback``, and as ``next`` what `assign` would.
@@ -87,142 +128,148 @@ class Router:
         The first response to a trial stands. One from an earlier page load is stored too, but gets
         no next trial.
         """
-        with self._visit(token) as visit:
-            trial = _numbered_trial(visit, number)
+        with self.visit(token) as visit:
+            trial = visit.trial(number)
             feedback = trial.feedback or self._store(visit, trial, response)
-            return {"feedback": feedback, "next": self._next(visit) if visit.page == page else None}
+            live = None if number == visit.standing.assigned else visit.live_trial()
+            if live and visit.standing.outcome:  # It was to replace a trial that came in late.
+                chains.end_trial(visit.connection, live, Status.INTERRUPTED, "finished", self._rng)
+            current = visit.standing.page == page
+            return {"feedback": feedback, "next": self._next(visit, live) if current else None}
 
     def interrupt(self, token: str, number: int, reason: str) -> None:
         """End a trial whose page was hidden or closed, so that its chain goes to someone else."""
-        with self._visit(token) as visit:
-            trial = _numbered_trial(visit, number)
+        with self.visit(token) as visit:
+            trial = visit.trial(number)
             if trial.status == Status.LIVE:
-                self._end(visit, trial, Status.INTERRUPTED, reason)
+                chains.end_trial(visit.connection, trial, Status.INTERRUPTED, reason, self._rng)
+                if reason == "closed":
+                    visit.standing.active_until = visit.now
 
     def renew(self, token: str, number: int) -> None:
         """Note that the participant is still at work on a trial."""
-        with self._visit(token) as visit:
-            trial = _numbered_trial(visit, number)
+        with self.visit(token) as visit:
+            trial = visit.trial(number)
             if trial.status == Status.LIVE and trial.expires_at >= visit.now:
                 self._renew(visit, trial)
 
     @contextmanager
-    def _visit(self, token: str) -> Iterator[_Visit]:
-        with self._database.write() as connection:
+    def visit(self, token: str) -> Iterator[Visit]:
+        with self._database.write_rows() as connection:
             row = connection.execute(_PARTICIPANT, {"token": digest(token)}).first()
             if row is None:
                 raise Refused("unknown")
             if row.batch_id not in self._batches:
                 self._batches[row.batch_id] = get_batch(connection, row.batch_id)
-            visit = _Visit(
-                connection,
-                self._clock(),
-                self._batches[row.batch_id],
-                row.id,
-                row.setup,
-                row.completion_code,
-                *(getattr(row, name) for name in _PROGRESS),
-            )
+            standing = Standing(*(getattr(row, name) for name in Standing.__match_args__))
+            visit = Visit(connection, self._clock(), self._batches[row.batch_id], row, standing)
             yield visit
-            progress = {name: getattr(visit, name) for name in _PROGRESS}
-            change(connection, participants, row.id, seen_at=visit.now, **progress)
+            if standing.outcome:
+                standing.active_until = 0
+            change(connection, participants, row.id, seen_at=visit.now, **vars(standing))
 
-    def _next(self, visit: _Visit) -> Json:
-        for overdue in visit.connection.execute(_OVERDUE, {"now": visit.now}).all():
-            self._end(visit, overdue, Status.EXPIRED, "idle")
-        if visit.finished_at:
-            return _progress(visit)
-        if live := _live_trial(visit):
+    def _next(self, visit: Visit, live: AnyRow | None) -> Json:
+        if visit.standing.outcome:
+            return visit.progress()
+        if live and live.expires_at >= visit.now:
             self._renew(visit, live)
             trial = dict(live._mapping)
         else:
+            if live or not 0 <= visit.now - self._swept_at < _SWEEP_EVERY_S:
+                self._sweep(visit)
             trial = self._new_trial(visit)
         # Whether a trial is a filler is not the participant's business.
         shown = {"number": trial["number"], "stimulus": trial["stimulus"]}
-        return _progress(visit) | {"trial": shown | {"practice": trial["kind"] == Kind.PRACTICE}}
+        return visit.progress() | {"trial": shown | {"practice": trial["kind"] == Kind.PRACTICE}}
 
-    def _new_trial(self, visit: _Visit) -> Json:
-        task = visit.batch.task
-        practice = visit.practised < task.practice_trials
-        head = None if practice else chains.take(visit.connection, visit.batch.id, visit.id)
-        visit.assigned += 1
+    def _sweep(self, visit: Visit) -> None:
+        self._swept_at = visit.now
+        for overdue in visit.connection.execute(_OVERDUE, {"now": visit.now}).all():
+            chains.end_trial(visit.connection, overdue, Status.EXPIRED, "idle", self._rng)
+
+    def _renew(self, visit: Visit, trial: AnyRow) -> None:
+        visit.standing.active_until = visit.now + self._lease_s
+        change(visit.connection, trials, trial.id, expires_at=visit.standing.active_until)
+
+    def _new_trial(self, visit: Visit) -> Json:
+        task, standing, head = visit.batch.task, visit.standing, None
+        practice = task.needs_practice(standing.practised, standing.practice_hits)
+        if not practice and not visit.participant.excluded_reason:
+            head = chains.take(visit.connection, visit.batch.id, visit.participant.id)
+        standing.assigned += 1
+        standing.active_until = visit.now + self._lease_s
         trial = {
-            "participant_id": visit.id,
-            "number": visit.assigned,
+            "participant_id": visit.participant.id,
+            "number": standing.assigned,
             "kind": Kind.PRACTICE if practice else Kind.CHAIN if head else Kind.FILLER,
             "chain_id": head and head.chain_id,
+            "parent_id": head and head.node_id,
             "iteration": head and head.iteration + 1,
             "stimulus": task.stimulus(head.payload if head else task.spare(self._rng), self._rng),
             "status": Status.LIVE,
             "assigned_at": visit.now,
-            "expires_at": visit.now + self._lease_s,
+            "expires_at": standing.active_until,
         }
         visit.connection.execute(_ADD_TRIAL, trial)
         return trial
 
-    def _store(self, visit: _Visit, trial: AnyRow, response: Any) -> Json:
-        task = visit.batch.task
-        try:
-            verdict = task.judge(trial.stimulus, response)
-        except ValueError as error:
-            raise Refused("invalid", str(error)) from None
-
+    def _store(self, visit: Visit, trial: AnyRow, response: Any) -> Json:
+        verdict = self._judge(visit, trial, response)
         if trial.status != Status.LIVE:
             status = Status.LATE
         elif trial.expires_at < visit.now:
-            self._end(visit, trial, Status.EXPIRED, "idle")
-            status = Status.LATE
+            chains.end_trial(visit.connection, trial, status := Status.LATE, "idle", self._rng)
         elif verdict.payload is None:
-            self._end(visit, trial, status := Status.REJECTED)
+            chains.end_trial(visit.connection, trial, status := Status.REJECTED, None, self._rng)
         else:
             status = Status.ACCEPTED
             if trial.chain_id:
-                head = chains.Head(trial.chain_id, trial.iteration, verdict.payload)
-                chains.extend(visit.connection, head, trial.id, self._rng)
+                chains.extend(visit.connection, trial, verdict.payload, self._rng)
 
-        bonus = 0
-        if trial.kind == Kind.PRACTICE:
-            visit.practised += 1
-        elif not visit.finished_at:
-            bonus = money.trial_bonus(task.max_bonus, task.trials_per_participant, verdict.credit)
-            visit.answered, visit.bonus = visit.answered + 1, visit.bonus + bonus
-        feedback = verdict.feedback | {
-            "hit": verdict.payload is not None,
-            "bonus": str(money.amount(bonus)),
-        }
+        bonus = _count(visit, trial, verdict)
+        feedback = verdict.feedback | {"hit": verdict.hit, "bonus": str(money.amount(bonus))}
         stored = {"response": verdict.response, "feedback": feedback, "bonus": bonus}
         change(visit.connection, trials, trial.id, status=status, answered_at=visit.now, **stored)
-
-        if visit.answered == task.trials_per_participant and not visit.finished_at:
-            visit.finished_at = visit.now
-            if surplus := _live_trial(visit):  # given in place of a trial that came in late
-                self._end(visit, surplus, Status.INTERRUPTED, "finished")
         return feedback
 
-    def _renew(self, visit: _Visit, trial: AnyRow) -> None:
-        change(visit.connection, trials, trial.id, expires_at=visit.now + self._lease_s)
-
-    def _end(self, visit: _Visit, trial: AnyRow, status: Status, reason: str | None = None) -> None:
-        """Close a live trial without passing anything on."""
-        change(visit.connection, trials, trial.id, status=status, failed_reason=reason)
-        if trial.chain_id:
-            chains.release(visit.connection, trial.chain_id, self._rng)
-
-
-def _live_trial(visit: _Visit) -> AnyRow | None:
-    return visit.connection.execute(_OWN_LIVE, {"participant": visit.id}).first()
+    def _judge(self, visit: Visit, trial: AnyRow, response: Any) -> Verdict:
+        task = visit.batch.task
+        try:
+            if trial.stimulus:
+                return task.judge(trial.stimulus, response)
+            # Its stimulus was erased with a withdrawn consent, which is not this person's fault.
+            verdict = task.judge(task.stimulus(task.spare(self._rng), self._rng), response)
+            return replace(verdict, payload={}, credit=1, feedback={"unscored": True})
+        except ValueError as error:
+            raise Refused("invalid", str(error)) from None
 
 
-def _numbered_trial(visit: _Visit, number: int) -> AnyRow:
-    if not 1 <= number <= visit.assigned:
-        raise Refused("missing", "you have no such trial")
-    return visit.connection.execute(_NUMBERED, {"participant": visit.id, "number": number}).one()
-
-
-def _progress(visit: _Visit) -> Json:
-    return {
-        "practised": visit.practised,
-        "answered": visit.answered,
-        "bonus": str(money.payable(visit.bonus)),
-        "completion_code": visit.completion_code if visit.finished_at else None,
-    }
+def _count(visit: Visit, trial: AnyRow, verdict: Verdict) -> int:
+    """Add an answer to the participant's standing, and return its bonus."""
+    task, standing, bonus = visit.batch.task, visit.standing, 0
+    if standing.outcome:
+        return bonus
+    if trial.kind == Kind.PRACTICE:
+        standing.practised += 1
+        standing.practice_hits += verdict.hit
+        if task.failed_practice(standing.practised, standing.practice_hits):
+            standing.outcome = Outcome.FAILED_PRACTICE
+    else:
+        bonus = money.trial_bonus(task.max_bonus, task.trials_per_participant, verdict.credit)
+        standing.bonus += bonus
+        standing.answered += 1
+        standing.hits += verdict.hit
+        standing.misses_running = 0 if verdict.hit else standing.misses_running + 1
+        for mark in visit.batch.marks(
+            verdict.response, verdict.feedback, visit.now - trial.assigned_at
+        ):
+            standing.marks[mark] = standing.marks.get(mark, 0) + 1
+        if standing.answered == task.trials_per_participant:
+            standing.outcome = Outcome.COMPLETED
+        elif 0 < task.max_misses_in_a_row <= standing.misses_running:
+            standing.outcome = Outcome.KEPT_MISSING
+    if standing.outcome:
+        standing.finished_at = visit.now
+        if visit.batch.provenance == "human":
+            _log.info("Session %s ended: %s", visit.participant.id, standing.outcome)
+    return bonus

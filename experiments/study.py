@@ -1,21 +1,21 @@
 """The study folder: its settings, its words and its objects."""
 
 import re
+import secrets
 import tomllib
 from dataclasses import dataclass
 from difflib import get_close_matches
 from importlib.resources import files
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
+from pydantic import ValidationError
 
 from experiments.dataset.files import read_text
 from experiments.dataset.folder import mesh_path
 from experiments.dataset.names import choose, fold
-from experiments.stimuli.display import Display
+from experiments.settings import Settings
 from experiments.stimuli.mesh import Mesh
-from experiments.tasks import TASKS, Memory, Naming, Task
 from models.errors import InputError
 
 DEFAULTS = Path(str(files("experiments") / "defaults"))
@@ -28,27 +28,12 @@ def fill(text: str, values: dict[str, str]) -> str:
     return _BLANK.sub(lambda blank: values[blank[1]], text)
 
 
-class Settings(BaseModel):
-    """The contents of study.toml."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-    title: str = "A study of 3D objects"
-    currency: Annotated[str, StringConstraints(to_upper=True, pattern="^[A-Za-z]{3}$")] = "USD"
-    lease_minutes: float = Field(5, gt=0, le=1440)
-    memory: Memory = Memory()
-    naming: Naming = Naming()
-    display: Display = Display()
-
-    def task(self, name: str) -> Task:
-        return getattr(self, choose(name, TASKS, "task"))
-
-
 @dataclass(frozen=True)
 class Study:
     folder: Path
     settings: Settings
-    consent: str  # Markdown
+    consent: str  # Markdown, like the next
+    debrief: str
     text: dict[str, str]
 
     @property
@@ -77,19 +62,16 @@ def is_study(folder: Path) -> bool:
     return (folder / "study.toml").is_file()
 
 
-def require_study(folder: Path) -> Path:
-    if not is_study(folder):
-        raise InputError(f"{folder} has no study.toml; make a study with `viewchain init`")
-    return folder
-
-
 def load_study(folder: Path | str) -> Study:
     """Read and check a study folder."""
-    folder = require_study(Path(folder))
+    folder = Path(folder)
+    if not is_study(folder):
+        raise InputError(f"{folder} has no study.toml; make a study with `viewchain init`")
     return Study(
         folder,
         _read_settings(folder / "study.toml"),
         read_text(folder / "consent.md"),
+        read_text(folder / "debrief.md") if (folder / "debrief.md").exists() else "",
         _read_wording(folder / "text.toml"),
     )
 
@@ -106,11 +88,7 @@ def create_study(folder: Path, objects: list[str], **changes: Any) -> Study:
     for default in DEFAULTS.iterdir():
         (folder / default.name).write_bytes(default.read_bytes())
     document: Any = tomlkit.parse(read_text(folder / "study.toml"))
-    for key, value in changes.items():
-        if isinstance(value, dict):
-            document[key].update(value)
-        else:
-            document[key] = value
+    _merge(document, {"id": secrets.token_hex(8), **changes})
     (folder / "study.toml").write_text(tomlkit.dumps(document), "utf-8")
 
     study = load_study(folder)
@@ -120,6 +98,14 @@ def create_study(folder: Path, objects: list[str], **changes: Any) -> Study:
         )
         credits.write_bytes((BUILT_IN / credits.name).read_bytes())
     return study
+
+
+def _merge(table: Any, changes: dict[str, Any]) -> None:
+    for key, value in changes.items():
+        if isinstance(value, dict):
+            _merge(table[key], value)
+        else:
+            table[key] = value
 
 
 def _object_names(folder: Path) -> list[str]:
@@ -146,10 +132,10 @@ def _explain(error: Any) -> str:
     key = ".".join(map(str, error["loc"]))
     if error["type"] != "extra_forbidden":
         return f"{key} is {error['input']!r:.60}: {error['msg'].removeprefix('Value error, ')}"
-    table: Any = Settings()
+    table: Any = Settings
     for step in error["loc"][:-1]:
-        table = getattr(table, step)
-    return _unknown(key, error["loc"][-1], list(type(table).model_fields))
+        table = get_args(table)[0] if isinstance(step, int) else table.model_fields[step].annotation
+    return _unknown(key, error["loc"][-1], list(table.model_fields))
 
 
 def _unknown(key: str, name: str, known: list[str]) -> str:
@@ -168,8 +154,8 @@ def _read_wording(path: Path) -> dict[str, str]:
         if not isinstance(value, str):
             raise InputError(f'{path}: {key} must be text in "quotes"')
         known = set(_BLANK.findall(defaults[key]))
-        if key.endswith("_instructions"):
-            known = set(Settings().task(key.removesuffix("_instructions")).figures(""))
+        if task := re.fullmatch(r"advert_(\w+)|(\w+?)_(matching_)?instructions", key):
+            known = set(Settings().task(task[1] or task[2]).figures(""))
         for name in set(_BLANK.findall(value)) - known:
             raise InputError(
                 f"{path}: {key} has {{{name}}}, which cannot be filled in; it may use "

@@ -1,6 +1,6 @@
 """The database's tables. The rules that keep chains whole are constraints, not just code.
 
-Times are seconds since 1970 in UTC. Money is in millionths of the study's currency.
+Times are seconds since 1970 in UTC. A bonus is in millionths of the study's currency.
 """
 
 from enum import StrEnum
@@ -47,6 +47,15 @@ class Status(StrEnum):
     LATE = "late"  # answered after it had expired or been interrupted
 
 
+class Outcome(StrEnum):
+    """How a session ended."""
+
+    COMPLETED = "completed"
+    FAILED_PRACTICE = "failed practice"
+    KEPT_MISSING = "kept missing"
+    LEFT = "left"  # stored only once they are paid as a dropout, or withdraw
+
+
 metadata = MetaData(
     naming_convention={
         "pk": "pk_%(table_name)s",
@@ -66,6 +75,28 @@ def _required(name: str, kind: Any, **options: Any) -> Column[Any]:
 def _only(condition: Any) -> dict[str, Any]:
     return {"sqlite_where": condition, "postgresql_where": condition}
 
+
+# The study's id, the key that signs cookies, and the dashboard's password hash.
+facts = Table("facts", metadata, Column("name", Text, primary_key=True), _required("value", Text))
+
+offers = Table(
+    "offers",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _required("content", JSON),
+    _required("created_at", Double),
+)
+
+# One for each task. It is live once it has an offer.
+gates = Table(
+    "gates",
+    metadata,
+    Column("task", Text, primary_key=True),
+    _required("door", Text, default="open"),
+    Column("offer_id", ForeignKey("offers.id")),
+    Column("places", Integer),  # the participants that it is expected to need
+    Column("cap", Integer),
+)
 
 # Every mesh that was ever shown, so that data outlive edits to the study folder.
 meshes = Table(
@@ -120,24 +151,62 @@ nodes = Table(
     ),
 )
 
+people = Table(
+    "people",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _required("pseudonym", Text, unique=True),
+    _required("recruiter", Text),
+    Column("recruiter_id", Text),
+    Column("excluded_reason", Text),
+    Column("withdrawn_at", Double),
+    UniqueConstraint("recruiter", "recruiter_id"),
+)
+
+# A person's session in one batch.
 participants = Table(
     "participants",
     metadata,
     Column("id", Integer, primary_key=True),
+    _required("person_id", ForeignKey("people.id")),
     _required("batch_id", ForeignKey("batches.id")),
-    _required("pseudonym", Text, unique=True),
-    _required("token_sha256", Text, unique=True),
-    _required("completion_code", Text),
+    _required("offer_id", ForeignKey("offers.id")),
+    Column("submission", Text),
+    Column("recruiter_study", Text),
+    _required("code", Text, unique=True),  # their completion code, if the study has none
+    Column("device", JSON(none_as_null=True)),
     _required("setup", JSON),
     Column("page", Text),  # the page load that now speaks for the participant
-    _required("assigned", Integer, default=0),
-    _required("practised", Integer, default=0),
-    _required("answered", Integer, default=0),
+    # Running counts, so that neither routing nor the dashboard has to read their trials.
+    *(
+        _required(count, Integer, default=0)
+        for count in (
+            "assigned",
+            "practised",
+            "practice_hits",
+            "answered",
+            "hits",
+            "misses_running",
+        )
+    ),
     _required("bonus", BigInteger, default=0),
+    _required("marks", JSON, default={}),
+    Column("outcome", Text),
+    Column("closing", JSON(none_as_null=True)),  # their answers to the closing questions
     _required("consented_at", Double),
     _required("seen_at", Double),
+    _required("active_until", Double),  # their remaining trials count as promised until then
     Column("finished_at", Double),
+    UniqueConstraint("person_id", "batch_id"),
     Index("participants_of_a_batch", "batch_id"),
+)
+
+# A participant has one for each browser, so that a second one cannot lock out an unsent answer.
+tokens = Table(
+    "tokens",
+    metadata,
+    Column("sha256", Text, primary_key=True),
+    _required("participant_id", ForeignKey("participants.id")),
 )
 
 trials = Table(
@@ -148,6 +217,7 @@ trials = Table(
     _required("number", Integer),  # counted for each participant
     _required("kind", Text),
     Column("chain_id", ForeignKey("chains.id")),
+    Column("parent_id", Integer),  # the node that it showed
     Column("iteration", Integer),  # the one that its response would fill
     _required("stimulus", JSON),
     _required("status", Text),
@@ -163,4 +233,32 @@ trials = Table(
     Index("one_live_trial_a_chain", "chain_id", unique=True, **_only(IS_LIVE)),
     Index("one_live_trial_a_participant", "participant_id", unique=True, **_only(IS_LIVE)),
     Index("leases", "expires_at", **_only(IS_LIVE)),
+)
+
+payouts = Table(
+    "payouts",
+    metadata,
+    Column("id", Text, primary_key=True),
+    _required("route", Text),
+    Column("recruiter_study", Text),
+    _required("state", Text),
+    _required("cents", BigInteger),
+    _required("created_at", Double),
+    _required("changed_at", Double),
+)
+
+payments = Table(
+    "payments",
+    metadata,
+    Column("payout_id", ForeignKey("payouts.id"), primary_key=True),
+    Column("participant_id", ForeignKey("participants.id"), primary_key=True),
+    _required("cents", BigInteger),
+)
+
+prolific_studies = Table(
+    "prolific_studies",
+    metadata,
+    Column("id", Text, primary_key=True),
+    _required("task", Text),
+    _required("created_at", Double),
 )

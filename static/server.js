@@ -17,32 +17,55 @@ function randomId() {
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
+// A browser that blocks storage can still take part. It only cannot resume after a reload.
+function recall(key) {
+  try {
+    return JSON.parse(localStorage.getItem(`viewchain ${key}`));
+  } catch {
+    return null;
+  }
+}
+
+function keep(key, value) {
+  try {
+    localStorage.setItem(`viewchain ${key}`, JSON.stringify(value));
+  } catch {}
+  return value;
+}
+
 export class Server {
   /** Names this page load, so that the server can tell a retry from a reload. */
   #page = randomId();
+  /** Stands for the person, on a link without a recruiter's id. */
+  #browser = recall("browser") ?? keep("browser", randomId());
+  #key;
   #token;
 
   /**
-   * @param {string} key Under which this browser remembers the participant.
+   * @param {{task: string, query: object, device: object}} entry
    * @param {(offline: boolean) => void} onOffline
    */
-  constructor(key, onOffline) {
-    this.key = `viewchain ${key}`;
+  constructor(entry, onOffline) {
+    this.entry = { ...entry, browser: this.#browser };
     this.onOffline = onOffline;
-    this.#token = this.#recall("token");
+    this.#key = JSON.stringify([this.#browser, entry.task, entry.query]);
+    this.#token = recall(`${this.#key} token`);
   }
 
-  /** @param {object} entry The task, and whatever else the link said. */
-  async join(entry) {
-    this.#token ??= this.#recall("token") ?? randomId(); // Another tab may have consented.
-    this.#keep("token", this.#token);
-    await this.#post("join", entry);
+  /** Whether this person has consented before. Throws a Refusal if they cannot take part. */
+  async isReturning() {
+    return (await this.#post("check", this.entry)).returning;
+  }
+
+  async join() {
+    this.#token = keep(`${this.#key} token`, this.#token ?? randomId());
+    await this.#post("join", this.entry);
   }
 
   /** The participant's session, or null if they have not consented. */
   async resume() {
     if (!this.#token) return null;
-    const unsent = this.#recall("answer");
+    const unsent = recall(`${this.#key} answer`);
     try {
       if (unsent) await this.#deliver(unsent);
     } catch (error) {
@@ -56,8 +79,14 @@ export class Server {
     }
   }
 
+  /** From the next page load, this browser stands for someone else. */
   forget() {
-    this.#keep("token", null);
+    keep("browser", null);
+  }
+
+  /** @param {Record<string, string>} [answers] To the closing questions, once they are asked. */
+  complete(answers) {
+    return this.#post("complete", { answers });
   }
 
   assign() {
@@ -67,7 +96,7 @@ export class Server {
   /** The answer stays in the browser's storage until the server has it. */
   answer(number, response) {
     const answer = { number, body: { page: this.#page, response } };
-    this.#keep("answer", answer);
+    keep(`${this.#key} answer`, answer);
     return this.#deliver(answer);
   }
 
@@ -86,7 +115,7 @@ export class Server {
 
   async #deliver({ number, body }) {
     const reply = await this.#post(`trials/${number}/answer`, body);
-    this.#keep("answer", null);
+    keep(`${this.#key} answer`, null);
     return reply;
   }
 
@@ -116,20 +145,5 @@ export class Server {
       if (wait > 250) this.onOffline(true);
       await new Promise((resolve) => setTimeout(resolve, wait * (0.5 + Math.random())));
     }
-  }
-
-  // A browser that blocks storage can still take part. It only cannot resume after a reload.
-  #recall(name) {
-    try {
-      return JSON.parse(localStorage.getItem(`${this.key} ${name}`));
-    } catch {
-      return null;
-    }
-  }
-
-  #keep(name, value) {
-    try {
-      localStorage.setItem(`${this.key} ${name}`, JSON.stringify(value));
-    } catch {}
   }
 }

@@ -1,57 +1,89 @@
 /** A participant's visit: consent, instructions, trials and completion. */
 
-import { config, element, money, pressed, show, tell, text } from "./page.js";
+import { finish } from "./completion.js";
+import { config, element, pressed, show, tell, text } from "./page.js";
 import { Refusal, Server } from "./server.js";
 import { Trials } from "./trials.js";
 import { Viewer } from "./viewer.js";
 
-const server = new Server(`${config.task} ${config.object ?? ""}`, (offline) => {
-  element("offline").hidden = !offline;
-});
+const ASK_AGAIN_MS = 10_000;
+
+const link = new URLSearchParams(location.search);
+const known = [...config.id_parameters, "object"].filter((name) => link.has(name));
+const entry = {
+  task: config.task,
+  query: Object.fromEntries(known.map((name) => [name, link.get(name)])),
+  device: {
+    screen_width: screen.width,
+    screen_height: screen.height,
+    window_width: innerWidth,
+    window_height: innerHeight,
+    pixel_ratio: devicePixelRatio,
+    // An iPad calls itself a Mac, but its main pointer gives it away.
+    mobile: /Mobi|Android/.test(navigator.userAgent) || matchMedia("(pointer: coarse)").matches,
+    user_agent: navigator.userAgent.replace(/[^ -~]/g, "").slice(0, 300),
+  },
+};
+const server = new Server(entry, (offline) => (element("offline").hidden = !offline));
 
 async function visit() {
   const viewer = Viewer.create(element("canvas"));
   if (!viewer) throw new Refusal("no_webgl");
   const task = await import(`./tasks/${config.task}.js`);
-  const session = (await server.resume()) ?? (await consent());
+  const resumed = await server.resume();
+  const session = resumed ?? (await enter());
+  Object.assign(config.text, session.text);
   let { progress } = session;
-  if (!progress.completion_code) {
+  if (!progress.outcome) {
     const loading = server.download(session.mesh);
     element("instructions-text").innerHTML = session.instructions; // made safe by the server
     element("welcome-back").hidden = !(progress.practised || progress.answered);
+    if (resumed) offerNewStart();
     show("instructions");
     await pressed(element("start"));
     tell(text("loading"));
     viewer.load(await loading, session.display);
     progress = await new Trials(server, session, viewer, task).run();
   }
-  complete(session, progress);
+  offerNewStart();
+  await finish(server, session, progress);
 }
 
-async function consent() {
-  if (config.closed) throw new Refusal(config.closed);
-  show("consent");
-  const declined = pressed(element("decline")).then(() => {
-    throw new Refusal("declined");
-  });
-  await Promise.race([pressed(element("agree")), declined]);
-  tell(text("loading"));
-  await server.join({ task: config.task, object: config.object });
+async function enter() {
+  if (!(await whenOpen(() => server.isReturning()))) {
+    show("consent");
+    const declined = pressed(element("decline")).then(() => {
+      throw new Refusal("declined");
+    });
+    await Promise.race([pressed(element("agree")), declined]);
+    tell(text("loading"));
+  }
+  await whenOpen(() => server.join());
   return server.resume();
 }
 
-function complete(session, progress) {
-  if (Number(session.settings.max_bonus)) {
-    const amount = money(progress.bonus, session.currency);
-    element("done-bonus").textContent = text("done_bonus", { amount });
+/** Keep asking for as long as the study says to wait. */
+async function whenOpen(ask) {
+  for (;;) {
+    try {
+      return await ask();
+    } catch (error) {
+      if (!["busy", "paused"].includes(error.reason)) throw error;
+      tell(text(error.reason));
+      await new Promise((resolve) => setTimeout(resolve, ASK_AGAIN_MS));
+    }
   }
-  element("code").textContent = progress.completion_code;
-  element("again").hidden = session.cohort === "live";
-  element("again").onclick = () => {
-    server.forget();
-    location.reload();
-  };
-  show("done");
+}
+
+/** Without a recruiter's id, only the people at a shared computer know that they are two. */
+function offerNewStart() {
+  for (const button of document.querySelectorAll(".again")) {
+    button.hidden = config.id_parameters.some((name) => link.has(name));
+    button.onclick = () => {
+      server.forget();
+      location.reload();
+    };
+  }
 }
 
 // A page that the Back button brings out of the browser's cache has lost its trial.

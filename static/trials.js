@@ -104,8 +104,8 @@ export class Trials {
     if (!next) throw new Refusal("elsewhere");
     this.#held = next.trial;
     this.#showBonus(next);
-    if (this.task.describe) await this.#giveFeedback(feedback);
-    if (trial.practice && !next.trial?.practice) {
+    if (this.task.describe && !feedback.unscored) await this.#giveFeedback(feedback);
+    if (trial.practice && next.trial && !next.trial.practice) {
       await pause(text("practice_over", { total: this.session.settings.trials_per_participant }));
     }
     // After a rest, the trial that came with the answer may have gone to someone else.

@@ -1,8 +1,12 @@
+import io
 import os
+import secrets
 from ctypes.util import find_library
 from pathlib import Path
 
+import psycopg
 import pytest
+from sqlalchemy import make_url
 
 from app.cli import main
 from tests.experiments.lab import Lab
@@ -28,11 +32,41 @@ def opengl():
         lacking("OSMesa and libGL (Debian: libosmesa6 libgl1)")
 
 
+@pytest.fixture(autouse=True)
+def _nothing_real(monkeypatch):
+    """No test may reach the developer's own database or Prolific account."""
+    for name in ("DATABASE_URL", "PROLIFIC_TOKEN", "PROLIFIC_API_URL"):
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def empty_database(request, monkeypatch):
+    """Points DATABASE_URL at a new, empty database, on each call. On SQLite it does nothing."""
+    if request.param == "sqlite":
+        yield lambda: None
+        return
+    if not os.environ.get("TEST_DATABASE_URL"):
+        lacking("a PostgreSQL server in TEST_DATABASE_URL, on which it may create databases")
+    url, names = make_url(os.environ["TEST_DATABASE_URL"]), []
+
+    with psycopg.connect(os.environ["TEST_DATABASE_URL"], autocommit=True) as server:
+
+        def create():
+            names.append(f"viewchain_test_{secrets.token_hex(6)}")
+            server.execute(f"CREATE DATABASE {names[-1]}")
+            monkeypatch.setenv("DATABASE_URL", url.set(database=names[-1]).render_as_string(False))
+
+        yield create
+        for name in names:
+            server.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
 @pytest.fixture
-def make_lab(tmp_path):
+def make_lab(tmp_path, empty_database):
     labs = []
 
     def make(**settings):
+        empty_database()
         labs.append(Lab(tmp_path / f"study{len(labs)}", **settings))
         return labs[-1]
 
@@ -47,10 +81,11 @@ def lab(make_lab):
 
 
 @pytest.fixture
-def run(capsys):
+def run(capsys, monkeypatch):
     """Run a viewchain command, and return what it printed. `fails` expects a user's error."""
 
-    def run(*arguments, fails=False):
+    def run(*arguments, fails=False, typed=""):
+        monkeypatch.setattr("sys.stdin", io.StringIO(typed))
         with pytest.raises(SystemExit) as exit:
             main([str(argument) for argument in arguments])
         output = "".join(capsys.readouterr())

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import typer
 
-from app.cli import analysis, collection, demo, preparation
+from app.cli import analysis, collection, demo, paying, preparation, prolific, running
 from models.errors import InputError
 
 cli = typer.Typer(
@@ -23,11 +23,20 @@ for command in (
     preparation.render,
     collection.serve,
     collection.bots,
+    running.launch,
     collection.status,
+    running.password,
+    running.door,
+    running.exclude,
+    running.withdraw,
+    paying.payments,
+    running.backup,
+    running.restore,
     collection.export,
     analysis.simulate,
 ):
     cli.command()(command)
+cli.add_typer(prolific.cli, name="prolific")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -1,22 +1,23 @@
 """Commands that collect data and take them out."""
 
-from contextlib import suppress
-from enum import StrEnum
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.common import Port, Seed, StudyFolder, open_database, print_table, progress_bar
+from app.cli.common import (
+    Port,
+    Seed,
+    StudyFolder,
+    open_study,
+    print_table,
+    progress_bar,
+    task_names,
+)
 
 if TYPE_CHECKING:
-    from experiments.batches import Progress
-
-
-class CohortName(StrEnum):
-    live = "live"
-    pilot = "pilot"
-    simulated = "simulated"
+    from experiments.progress import Progress
 
 
 def serve(
@@ -28,13 +29,14 @@ def serve(
     workers: Annotated[int, typer.Option(min=1, max=64, help="Server processes.")] = 1,
 ) -> None:
     """Serve the study's tasks to participants."""
-    from app.server import serving
-    from experiments.tasks import TASKS
+    from app.server import serving, start_logging
 
+    start_logging()
     with serving(folder, host, port, workers) as server, suppress(KeyboardInterrupt):
-        typer.echo(f"Serving {folder}; Ctrl-C stops it. Participants enter at:")
-        for task in TASKS:
-            typer.echo(f"  {server.url}/{task}")
+        _print_gates(folder)
+        typer.echo(f"Serving {folder}; Ctrl-C stops it. The dashboard, and participants' links:")
+        for page in ("dashboard", *task_names(None)):
+            typer.echo(f"  {server.url}/{page}")
         server.run_forever()
 
 
@@ -48,10 +50,8 @@ def bots(
 ) -> None:
     """Send simulated participants to a server. Their data are kept apart from people's."""
     from app.bot_client import Habits, run_bots
-    from experiments.dataset.names import choose
-    from experiments.tasks import TASKS
 
-    task = choose(task, TASKS, "task")
+    (task,) = task_names([task])
     with progress_bar() as bar:
         answers = bar.add_task(f"Simulated {task} trials", total=None)
         outcomes = run_bots(
@@ -72,9 +72,10 @@ def bots(
 
 def status(folder: StudyFolder) -> None:
     """Show how far each task and object has come."""
-    from experiments.batches import progress
+    from experiments.progress import progress
 
-    with open_database(folder).read() as connection:
+    _print_gates(folder)
+    with open_study(folder)[1].read() as connection:
         batches = progress(connection)
     if batches:
         _print_batches(batches)
@@ -86,14 +87,18 @@ def export(
     folder: StudyFolder,
     out: Annotated[Path, typer.Option(metavar="DATA", help="The data set folder to write.")],
     cohort: Annotated[
-        CohortName | None,
-        typer.Option(help="By default live, or else the one with most responses."),
+        str | None,
+        typer.Option(
+            metavar="live|pilot|simulated",
+            help="By default live, or else the one with most responses.",
+        ),
     ] = None,
     batch: Annotated[
         list[int] | None, typer.Option(help="Exactly these batches, as `status` numbers them.")
     ] = None,
 ) -> None:
     """Write the study's data as a data set folder."""
+    from experiments.dataset.names import choose
     from experiments.export import export as export_data
     from experiments.study import is_study
     from experiments.tables import Cohort
@@ -101,9 +106,8 @@ def export(
 
     if is_study(out):
         raise InputError(f"{out} is a study folder; give another --out, such as {out / 'data'}")
-    written, left_out = export_data(
-        open_database(folder), out, Cohort(cohort) if cohort else None, batch or ()
-    )
+    chosen = Cohort(choose(cohort, Cohort, "cohort")) if cohort else None
+    written, left_out = export_data(open_study(folder)[1], out, chosen, batch or ())
     typer.echo(f"Wrote {out}:")
     _print_batches(written)
     if left_out:
@@ -111,14 +115,29 @@ def export(
         _print_batches(left_out)
 
 
+def _print_gates(folder: Path) -> None:
+    from experiments.launch import unlaunched_edits
+    from experiments.offers import get_gate
+
+    study, database = open_study(folder)
+    with closing(database), database.read() as connection:
+        edited = unlaunched_edits(connection, study)
+        for task in task_names(None):
+            gate = get_gate(connection, task)
+            phase = f"live, for at most {gate.cap:,} people" if gate.offer_id else "a pilot"
+            waiting = " Your edits reach it only after `viewchain launch`." * (task in edited)
+            typer.echo(f"{task} is {phase}, and {gate.door}.{waiting}")
+
+
 def _print_batches(batches: list["Progress"]) -> None:
     print_table(
-        ("Batch", "Cohort", "Task", "Object", "Responses", "Complete", "Participants"),
+        ("Batch", "Cohort", "Task", "Object", "Responses", "Accepted", "Complete", "Participants"),
         (
             (
                 *(each.batch.id, each.batch.cohort, each.batch.task.name, each.batch.object),
                 f"{each.responses:,} of {each.needed:,}",
-                f"{each.complete_chains:,} of {each.chains:,}",
+                each.acceptance,
+                f"{each.depths[-1]:,} of {sum(each.depths):,}",
                 f"{each.participants:,} ({each.finished:,} finished)",
             )
             for each in batches

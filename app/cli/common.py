@@ -10,17 +10,28 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
     from experiments.database import Database
+    from experiments.study import Study
 
 StudyFolder = Annotated[Path, typer.Argument(metavar="DIR", help="The study folder.")]
 Seed = Annotated[int, typer.Option(min=0, help="Seeds the random numbers.")]
+Tasks = Annotated[list[str] | None, typer.Option("--task", metavar="TASK", help="By default, all.")]
+Yes = Annotated[bool, typer.Option("--yes", help="Do not ask for confirmation.")]
 Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")]
 
 
-def open_database(folder: Path) -> "Database":
-    from experiments.database import Database
-    from experiments.study import require_study
+def open_study(folder: Path) -> tuple["Study", "Database"]:
+    from experiments.storage import open_database
+    from experiments.study import load_study
 
-    return Database(require_study(folder))
+    study = load_study(folder)
+    return study, open_database(study)
+
+
+def task_names(given: list[str] | None) -> list[str]:
+    from experiments.dataset.names import choose
+    from experiments.tasks import TASKS
+
+    return list(dict.fromkeys(choose(name, TASKS, "task") for name in given or TASKS))
 
 
 def progress_bar() -> "Progress":

@@ -1,11 +1,12 @@
 """The whole path from an object to a report, with simulated participants."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from app.cli import analysis, collection
+from app.cli import analysis, collection, running
 from app.cli.common import Port
 from models.errors import InputError
 
@@ -25,6 +26,7 @@ def demo(
     from app.server import serving
     from experiments.study import create_study, is_study, load_study
 
+    os.environ.pop("DATABASE_URL", None)  # It would be some real study's.
     folder = folder or Path("viewchain-demo-full" if full else "viewchain-demo")
     title = f"{_TITLE}, full size" if full else _TITLE
     if not is_study(folder):
@@ -35,8 +37,9 @@ def demo(
     with serving(folder) as server:
         for task in ("memory", "naming"):
             collection.bots(server.url, task, participants=10_000)
-    collection.export(folder, folder / "data", collection.CohortName.simulated)
+    collection.export(folder, folder / "data", "simulated")
     analysis.simulate(folder / "data", folder / "results")
     typer.echo(f"\nThe report: {(folder / 'results' / 'report.html').resolve().as_uri()}\n")
     if not no_serve:
+        running.password(folder)
         collection.serve(folder, port=port)

@@ -50,14 +50,21 @@ def add_object(
     ] = False,
 ) -> None:
     """Bring a 3D model into a study, and draw a preview to check its up and front."""
+    from experiments.launch import is_live_object
     from experiments.stimuli.formats import read_model
     from experiments.stimuli.prepare import axis_name, prepare
     from experiments.stimuli.sketch import contact_sheet
     from experiments.stimuli.symmetry import find_symmetry
+    from experiments.storage import has_data, open_database
     from experiments.study import load_study
     from models.rotations import FACES, face_views, views_at
 
-    study, model = load_study(folder), read_model(mesh)
+    study = load_study(folder)
+    if has_data(study):
+        with open_database(study).read() as connection:
+            if is_live_object(connection, name or mesh.stem):
+                raise InputError(f"the mesh of {name or mesh.stem} is live, so it cannot change")
+    model = read_model(mesh)
     try:
         prepared = prepare(model, up, front, triangles, keep_transparent)
     except InputError as error:

@@ -3,29 +3,28 @@
 A participant is known by a bearer token, not a cookie, so no other site can act for them.
 """
 
+import logging
 from typing import Any, Literal, TypeVar
 
 from flask import Blueprint, request, url_for
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from app.web.site import site
-from app.web.wording import instructions
+from app.web.wording import markdown
+from experiments import completion
+from experiments.admission import Entry
 from experiments.refusals import Refused
+from experiments.study import fill
 from experiments.tasks import Json
 
 blueprint = Blueprint("api", __name__, url_prefix="/api")
 
-_STATUS = {"invalid": 422, "unknown": 401, "missing": 404}
+_log = logging.getLogger("viewchain")
+_STATUS = {"invalid": 422, "bad_link": 422, "unknown": 401, "missing": 404}
 
 
 class _Body(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
-
-
-class _Join(_Body):
-    task: str
-    object: str | None = None
-    bot: bool = False
 
 
 class _Page(_Body):
@@ -40,7 +39,11 @@ class _Interruption(_Body):
     reason: Literal["hidden", "closed", "display"]
 
 
-B = TypeVar("B", bound=_Body)
+class _Closing(_Body):
+    answers: dict[str, str] | None = None
+
+
+B = TypeVar("B", bound=BaseModel)
 
 
 def _body(shape: type[B]) -> B:
@@ -59,29 +62,37 @@ def _token() -> str:
 
 @blueprint.errorhandler(Refused)
 def refuse(refusal: Refused) -> tuple[Json, int]:
+    if refusal.reason in ("invalid", "bad_link"):
+        _log.warning("Refused %s as %s", request.url_rule, refusal.reason)
     return {"refused": refusal.reason, "detail": str(refusal)}, _STATUS.get(refusal.reason, 409)
+
+
+@blueprint.post("/check")
+def check() -> Json:
+    return {"returning": site().admission.check(_body(Entry))}
 
 
 @blueprint.post("/join")
 def join() -> Json:
-    body = _body(_Join)
-    site().admission.join(body.task, _token(), body.object, body.bot)
+    site().admission.join(_body(Entry), _token())
     return {}
 
 
 @blueprint.post("/resume")
 def resume() -> Json:
     batch, setup, progress = site().router.resume(_token(), _body(_Page).page)
-    display, study = batch.design.display, site().study
-    camera = {"distance": display.distance, "focal_length": display.focal_length}
+    design, task = batch.design, batch.task
+    camera = {"distance": design.display.distance, "focal_length": design.display.focal_length}
     return {
-        "settings": batch.task.model_dump(mode="json"),
-        "display": display.model_dump() | camera,
-        "currency": batch.design.currency,
-        "mesh": url_for("pages.mesh", sha256=batch.design.mesh),
-        "instructions": instructions(study.text, batch),
-        "lease_ms": 60_000 * study.settings.lease_minutes,
-        "cohort": batch.cohort,
+        "settings": task.model_dump(mode="json"),
+        "display": design.display.model_dump() | camera,
+        "currency": design.currency,
+        "mesh": url_for("pages.mesh", sha256=design.mesh),
+        "text": design.text,
+        "instructions": markdown(
+            fill(design.text[task.instructions_key], task.figures(design.currency))
+        ),
+        "lease_ms": 60_000 * site().study.settings.lease_minutes,
         "setup": setup,
         "progress": progress,
     }
@@ -108,3 +119,11 @@ def interrupt(number: int) -> Json:
 def renew(number: int) -> Json:
     site().router.renew(_token(), number)
     return {}
+
+
+@blueprint.post("/complete")
+def complete() -> Json:
+    answers = _body(_Closing).answers
+    with site().router.visit(_token()) as visit:
+        reply = completion.complete(visit, answers)
+    return reply | {"debrief": markdown(reply.get("debrief", ""))}

@@ -3,13 +3,14 @@
 import gzip
 from functools import lru_cache
 
-from flask import Blueprint, Response, abort, render_template, request
+from flask import Blueprint, Response, abort, render_template
 
 from app.web.site import site
 from app.web.wording import markdown
 from experiments.batches import get_mesh
-from experiments.database import Database
-from experiments.refusals import Refused
+from experiments.database import Database, get_fact
+from experiments.recruiters import RECRUITERS
+from experiments.settings import MAX_ANSWER_CHARACTERS
 from experiments.tasks import TASKS
 
 blueprint = Blueprint("pages", __name__)
@@ -17,23 +18,35 @@ blueprint = Blueprint("pages", __name__)
 
 @blueprint.get("/")
 def index() -> str:
-    return render_template("index.html", study=site().study, tasks=TASKS)
+    return render_template("index.html", title=site().study.settings.title, tasks=TASKS)
+
+
+@blueprint.get("/health")
+def health() -> dict[str, str]:
+    with site().database.read() as connection:
+        get_fact(connection, "study")
+    return {"status": "ok"}
 
 
 @blueprint.get(f"/<any({', '.join(TASKS)}):task>", strict_slashes=False)
 def task_page(task: str) -> str:
-    study, object_name, closed = site().study, request.args.get("object"), None
-    try:
-        site().admission.check(task, object_name)
-    except Refused as refusal:
-        if refusal.reason == "missing":
-            abort(404, str(refusal))
-        closed = refusal.reason
-    config = {"task": task, "object": object_name, "closed": closed, "text": study.text}
-    return render_template("task.html", study=study, consent=markdown(study.consent), config=config)
+    offer = site().admission.offer(task)
+    return render_template(
+        "task.html",
+        title=offer.title,
+        text=offer.text,
+        language=offer.text["language"],
+        consent=markdown(offer.consent),
+        config={
+            "task": task,
+            "text": offer.text,
+            "id_parameters": [name for name, _ in RECRUITERS[offer.recruiter].parameters],
+            "longest_answer": MAX_ANSWER_CHARACTERS,
+        },
+    )
 
 
-@blueprint.get("/meshes/<sha256>.ply")
+@blueprint.get("/meshes/<string(length=64):sha256>.ply")
 def mesh(sha256: str) -> Response:
     content = _compressed_mesh(site().database, sha256)
     headers = {"Cache-Control": "max-age=31536000, immutable", "Content-Encoding": "gzip"}

@@ -1,7 +1,6 @@
 """What every request of one server process shares."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -9,8 +8,10 @@ from flask import current_app
 
 from experiments.admission import Admission
 from experiments.database import Database
+from experiments.launch import Pilot
 from experiments.router import Router
-from experiments.study import Study, load_study
+from experiments.storage import open_database
+from experiments.study import Study
 
 
 @dataclass(frozen=True)
@@ -21,11 +22,15 @@ class Site:
     router: Router
 
     @classmethod
-    def open(cls, folder: Path) -> Self:
-        study, rng = load_study(folder), np.random.default_rng()
-        database = Database(folder)
-        router = Router(database, 60 * study.settings.lease_minutes, rng)
-        return cls(study, database, Admission(study, database, rng), router)
+    def open(cls, study: Study, pilot: Pilot) -> Self:
+        database, rng = open_database(study), np.random.default_rng()
+        lease_s = 60 * study.settings.lease_minutes
+        return cls(
+            study,
+            database,
+            Admission(database, pilot, lease_s, rng),
+            Router(database, lease_s, rng),
+        )
 
 
 def site() -> Site:

@@ -29,6 +29,7 @@ class MemoryData:
     iterations: Ints
     views: Floats  # (nodes, 4)
     provenance: frozenset[str]
+    conditions: frozenset[str]  # "matching" marks the control
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,9 @@ def read_dataset(folder: Path | str) -> DataSet:
 
 
 def _read_memory(path: Path) -> Iterator[tuple[str, MemoryData]]:
-    table = read_table(path, ("object", "chain", "iteration", *QUATERNION), ["provenance"])
+    table = read_table(
+        path, ("object", "chain", "iteration", *QUATERNION), ["provenance", "condition"]
+    )
     views, iterations = _views(table), table.numbers("iteration")
     for row in np.flatnonzero(~np.isin(iterations, np.arange(MAX_ITERATION + 1))):
         table.fail(
@@ -88,7 +91,11 @@ def _read_memory(path: Path) -> Iterator[tuple[str, MemoryData]]:
         yield (
             name,
             MemoryData(
-                chains[rows], iterations[rows].astype(int), views[rows], _provenance(table, rows)
+                chains[rows],
+                iterations[rows].astype(int),
+                views[rows],
+                _stated(table, "provenance", rows),
+                _stated(table, "condition", rows),
             ),
         )
 
@@ -111,7 +118,12 @@ def _read_naming(path: Path) -> Iterator[tuple[str, NamingData]]:
         np.add.at(counts, (view, word), 1)
         yield (
             name,
-            NamingData(views[distinct], [words[w] for w in used], counts, _provenance(table, rows)),
+            NamingData(
+                views[distinct],
+                [words[w] for w in used],
+                counts,
+                _stated(table, "provenance", rows),
+            ),
         )
 
 
@@ -134,6 +146,7 @@ def _first_of_kind(rows: Ints, kinds: Ints | Floats) -> Ints:
     return rows[first[kind]]
 
 
-def _provenance(table: Table, rows: Ints) -> frozenset[str]:
-    stated = table.cells.get("provenance")
+def _stated(table: Table, column: str, rows: Ints) -> frozenset[str]:
+    """The values of an optional column."""
+    stated = table.cells.get(column)
     return frozenset({stated[row].casefold() or UNSTATED for row in rows} if stated else [UNSTATED])

@@ -47,6 +47,10 @@ class Verdict:
     credit: float  # the share of the trial's bonus that is earned, from 0 to 1
     feedback: Json = field(default_factory=dict)
 
+    @property
+    def hit(self) -> bool:
+        return self.payload is not None
+
 
 class Task(BaseModel, ABC):
     """A task's settings, as in its table of study.toml, and its behaviour.
@@ -60,6 +64,11 @@ class Task(BaseModel, ABC):
     name: ClassVar[str]
     # Settings that may be raised without changing what the data mean.
     growable: ClassVar[tuple[str, ...]] = ()
+    # Whether a response owes nothing to the one before, so that cutting one spares the later ones.
+    independent_responses: ClassVar[bool] = False
+    # Drilling view words first would manufacture the effect under study.
+    drills_words: ClassVar[bool] = False
+    needs_naive_people: ClassVar[bool] = False
     # The task's own table in a data set: its columns, and the first iteration that has a row.
     columns: ClassVar[tuple[str, ...]]
     first_row: ClassVar[int]
@@ -67,6 +76,9 @@ class Task(BaseModel, ABC):
 
     trials_per_participant: int = Field(ge=1, le=10_000)
     practice_trials: int = Field(ge=0, le=100)
+    practice_pass_mark: int = Field(0, ge=0, le=100)
+    max_practice_trials: int = Field(10, ge=1, le=100)
+    max_misses_in_a_row: int = Field(0, ge=0)  # 0 ends nobody's session
     max_bonus: Money = Decimal(0)
 
     @field_validator("*", mode="before")
@@ -88,9 +100,43 @@ class Task(BaseModel, ABC):
     def chain_length(self) -> int:
         """The accepted responses that complete a chain."""
 
+    @property
+    def instructions_key(self) -> str:
+        """In text.toml."""
+        return f"{self.name}_instructions"
+
+    def needs_practice(self, practised: int, hits: int) -> bool:
+        return practised < self.practice_trials or hits < self._pass_mark
+
+    def failed_practice(self, practised: int, hits: int) -> bool:
+        tries = max(self.max_practice_trials, self.practice_trials)
+        return practised >= tries and hits < self._pass_mark
+
+    @property
+    def _pass_mark(self) -> int:
+        return min(self.practice_pass_mark, self.practice_trials)
+
+    def launch_warnings(self) -> list[str]:
+        """What a researcher should know before people are paid to do the task."""
+        if self.chain_count >= self.trials_per_participant:
+            return []
+        return [
+            f"An object has work for only {self.chain_count} of a person's "
+            f"{self.trials_per_participant} trials; the rest will be fillers."
+        ]
+
+    @abstractmethod
+    def marks(self, response: Json, feedback: Json, held_ms: float) -> list[str]:
+        """What is notable about an answer, to a trial that the server gave out so long ago."""
+
+    def flags(self, marks: dict[str, int], answered: int) -> list[str]:
+        """What is suspicious about someone who has earned these marks in so many answers."""
+        often = max(answered / 4, 3)
+        return [mark for mark in ("fast", "exact") if marks.get(mark, 0) >= often]
+
     def figures(self, currency: str) -> dict[str, str]:
         """What the task's instructions may quote: its settings, with times also in seconds."""
-        figures = {key: f"{value:g}" for key, value in self if isinstance(value, int | float)}
+        figures = {key: f"{value:g}" for key, value in self if type(value) in (int, float)}
         figures |= {key[:-2] + "s": f"{value / 1000:g}" for key, value in self if key[-3:] == "_ms"}
         return figures | {"max_bonus": f"{self.max_bonus:.2f}", "currency": currency}
 

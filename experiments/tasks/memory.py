@@ -22,6 +22,9 @@ from experiments.tasks.base import (
 )
 from models.rotations import angle_between, random_views
 
+_FAST_MS = 1000
+_EXACT_DEG = 1.5
+
 
 class _Reproduction(Response):
     view: View
@@ -33,8 +36,9 @@ class _Reproduction(Response):
 class Memory(Task):
     name = "memory"
     growable = ("chains",)
-    columns = ("chain", "iteration", *VIEW_COLUMNS)
+    columns = ("chain", "iteration", *VIEW_COLUMNS, "condition")
     first_row = 0
+    needs_naive_people = True
     trial_columns = (
         *quaternion_columns("stimulus"),
         *quaternion_columns("probe"),
@@ -49,6 +53,9 @@ class Memory(Task):
     iterations: int = Field(20, ge=1, le=500)
     trials_per_participant: int = Field(105, ge=1, le=10_000)
     practice_trials: int = Field(3, ge=0, le=100)
+    practice_pass_mark: int = Field(2, ge=0, le=100)
+    max_misses_in_a_row: int = Field(10, ge=0)
+    matching: bool = False  # the control: the target stays in view, and nothing is remembered
     exposure_ms: int = Field(4000, ge=16, le=60_000)
     blank_ms: int = Field(1000, ge=0, le=60_000)
     margin_deg: float = Field(45, gt=0, le=180)
@@ -61,6 +68,10 @@ class Memory(Task):
     @property
     def chain_length(self) -> int:
         return self.iterations
+
+    @property
+    def instructions_key(self) -> str:
+        return "memory_matching_instructions" if self.matching else super().instructions_key
 
     def seeds(self, rng: np.random.Generator) -> list[Json]:
         return [{"view": view} for view in random_views(rng, self.chains).tolist()]
@@ -78,6 +89,12 @@ class Memory(Task):
             feedback={"error_deg": round(error, 4)},
         )
 
+    def marks(self, response: Json, feedback: Json, held_ms: float) -> list[str]:
+        shown_ms = 0 if self.matching else self.exposure_ms + self.blank_ms
+        fast = min(response["response_ms"], held_ms - shown_ms) < _FAST_MS
+        exact = feedback.get("error_deg", 180) < (_EXACT_DEG / 5 if self.matching else _EXACT_DEG)
+        return ["fast"] * fast + ["exact"] * exact
+
     def simulate(self, bot: Bot, stimulus: Json) -> Json:
         return {
             "view": bot.remember(np.array(stimulus["view"])).tolist(),
@@ -89,11 +106,14 @@ class Memory(Task):
         }
 
     def row(self, chain: int, iteration: int, payload: Json) -> Json:
-        return {"chain": chain, "iteration": iteration, **view_cells(payload["view"])}
+        cells = {"chain": chain, "iteration": iteration, **view_cells(payload["view"])}
+        return cells | {"condition": "matching" if self.matching else "memory"}
 
     def trial_cells(self, stimulus: Json, response: Json | None, setup: Json) -> Json:
-        cells = quaternion_cells(stimulus["view"], "stimulus")
-        cells |= quaternion_cells(stimulus["probe"], "probe")
+        cells: Json = {}
+        if stimulus:  # It is erased if the person whose response it was withdraws.
+            cells |= quaternion_cells(stimulus["view"], "stimulus")
+            cells |= quaternion_cells(stimulus["probe"], "probe")
         if response:
             cells |= response | quaternion_cells(response["view"], "response")
         return cells

@@ -28,6 +28,7 @@ WORDS = (
     *("upright", "upside down", "sideways", "tilted", "angled", "diagonal", "corner"),
     *("three-quarter", "overhead", "underside", "facing toward", "facing away"),
 )
+_FAST_MS = 600
 _Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=60)]
 
 
@@ -39,6 +40,8 @@ class Naming(Task):
     name = "naming"
     columns = ("view", *VIEW_COLUMNS, "word")
     first_row = 1
+    independent_responses = True
+    drills_words = True
     trial_columns = (*quaternion_columns("stimulus"), "word", "word_position")
 
     views: int = Field(1944, ge=1, le=100_000)
@@ -78,6 +81,18 @@ class Naming(Task):
         if checked.word not in self.words:
             raise ValueError("the word is not in the lexicon")
         return Verdict(checked.model_dump(), {**stimulus, "word": checked.word}, credit=1)
+
+    def launch_warnings(self) -> list[str]:
+        ours = "The lexicon is viewchain's own 22 words, not the paper's or your participants'."
+        return super().launch_warnings() + [ours] * (self.words == WORDS)
+
+    def marks(self, response: Json, feedback: Json, held_ms: float) -> list[str]:
+        fast = min(response["response_ms"], held_ms) < _FAST_MS
+        return [f"word:{response['word']}"] + ["fast"] * fast
+
+    def flags(self, marks: dict[str, int], answered: int) -> list[str]:
+        favourite = max((marks.get(f"word:{word}", 0) for word in self.words), default=0)
+        return super().flags(marks, answered) + ["one word"] * (favourite >= max(0.8 * answered, 8))
 
     def simulate(self, bot: Bot, stimulus: Json) -> Json:
         return {

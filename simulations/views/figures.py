@@ -10,10 +10,11 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from models.arrays import Floats
+from models.projection import project
 from models.semantics import embed
 from simulations.reporting import ACCENT, GRAY, INK, WIDTH
 from simulations.views.fit import ObjectFit
-from simulations.views.maps import SphereMap, label, mark_faces, project, show_faces
+from simulations.views.maps import SphereMap, label, mark_faces, show_faces
 
 _SYMBOLS = {"beta": r"$\beta$", "sigma_p": r"$\sigma_p$", "sigma_s": r"$\sigma_s$"}
 

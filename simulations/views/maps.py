@@ -12,36 +12,18 @@ from matplotlib.patches import Ellipse
 from PIL import Image
 
 from models.arrays import Floats
-from models.rotations import FACES, azimuth_elevation, points_at
+from models.projection import pixel_points, project
+from models.rotations import FACES
 from models.sphere import interpolation
 
-_CENTRE_DEG = 45  # between two faces, so that the map's edge cuts none in half
 _PIXELS = 240
-
-
-def project(points: Floats) -> tuple[Floats, Floats]:
-    """Hammer's projection, onto the ellipse of half-axes 2 and 1."""
-    azimuth, elevation = azimuth_elevation(points)
-    half, up = np.radians((azimuth - _CENTRE_DEG + 180) % 360 - 180) / 2, np.radians(elevation)
-    scale = np.sqrt(1 + np.cos(up) * np.cos(half))
-    return 2 * np.cos(up) * np.sin(half) / scale, np.sin(up) / scale
-
-
-def unproject(x: Floats, y: Floats) -> Floats:
-    """The points under places on the map. Places outside it count as on its edge."""
-    outside = np.maximum(np.hypot(x / 2, y), 1)
-    x, y = x / outside, y / outside
-    z = np.sqrt(2 - (x / 2) ** 2 - y**2)
-    azimuth = 2 * np.degrees(np.arctan2(z * x / 2, z**2 - 1))
-    return points_at(azimuth + _CENTRE_DEG, np.degrees(np.arcsin((z * y).clip(-1, 1))))
 
 
 class SphereMap:
     """Draws values given on one lattice."""
 
     def __init__(self, lattice: Floats):
-        x, y = np.meshgrid(np.linspace(-2, 2, _PIXELS), np.linspace(1, -1, _PIXELS // 2))
-        self._to_pixels = interpolation(lattice, unproject(x, y).reshape(-1, 3))
+        self._to_pixels = interpolation(lattice, pixel_points(_PIXELS))
 
     def pixels(self, values: Floats) -> Floats:
         """Values (lattice, ...) as an image (height, width, ...)."""

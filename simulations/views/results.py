@@ -80,6 +80,8 @@ def _model_notes(fit: ObjectFit) -> Iterator[str]:
 def _data_notes(evidence: Evidence) -> Iterator[str]:
     """And of the data."""
     counts, memory = evidence.counts(), evidence.memory
+    if "matching" in memory.conditions:
+        yield "These are matching-control chains: they show the controls' bias, not memory's."
     if counts["chains_at_last_iteration"] != counts["chains"]:
         yield (
             f"Chains are unfinished: iteration {counts['iterations']} is reached by "

@@ -15,13 +15,27 @@ export async function run({ stimulus, settings, viewer, signal }) {
     element("hint").textContent = hint;
   };
 
-  enter("ready", null, text("memory_look"));
-  const ready = await hold(await nextFrame(signal), LEAD_IN_MS, signal);
-  enter("exposure", stimulus.view, text("memory_look"));
-  const exposure = await hold(ready.end, settings.exposure_ms, signal);
-  enter("blank", null);
-  const blank = await hold(exposure.end, settings.blank_ms, signal);
-  enter("respond", stimulus.probe, text("memory_turn"), text("memory_controls"));
+  let timing = { exposure_ms: 0, exposure_frames: 0, blank_ms: 0 };
+  enter("ready", null, settings.matching ? "" : text("memory_look"));
+  if (settings.matching) showTarget(viewer);
+  let { end } = await hold(await nextFrame(signal), LEAD_IN_MS, signal);
+  if (settings.matching) {
+    viewer.show(stimulus.view);
+    showTarget(viewer);
+  } else {
+    enter("exposure", stimulus.view, text("memory_look"));
+    const exposure = await hold(end, settings.exposure_ms, signal);
+    enter("blank", null);
+    const blank = await hold(exposure.end, settings.blank_ms, signal);
+    timing = {
+      exposure_ms: exposure.end - end,
+      exposure_frames: exposure.frames,
+      blank_ms: blank.end - exposure.end,
+    };
+    end = blank.end;
+  }
+  const prompt = text(settings.matching ? "memory_match" : "memory_turn");
+  enter("respond", stimulus.probe, prompt, text("memory_controls"));
 
   const draw = (view) => {
     viewer.show(view);
@@ -31,12 +45,22 @@ export async function run({ stimulus, settings, viewer, signal }) {
   const answeredAt = await pressed(element("next"), { enter: true, signal });
   return {
     view: controls.view,
-    exposure_ms: exposure.end - ready.end,
-    exposure_frames: exposure.frames,
-    blank_ms: blank.end - exposure.end,
-    response_ms: Math.max(0, answeredAt - blank.end),
+    ...timing,
+    response_ms: Math.max(0, answeredAt - end),
     input: inputOf(controls.devices),
   };
+}
+
+/**
+ * For the matching control: keep a copy, beside the stage, of what the viewer has just drawn.
+ * @param {import("../viewer.js").Viewer} viewer
+ */
+function showTarget(viewer) {
+  const { width, height } = viewer.canvas;
+  const copy = Object.assign(document.createElement("canvas"), { id: "target", width, height });
+  copy.getContext("2d").drawImage(viewer.canvas, 0, 0);
+  element("panel").replaceChildren(copy);
+  element("trial").classList.add("matching");
 }
 
 /** @param {{hit: boolean, error_deg: number}} feedback */

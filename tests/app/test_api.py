@@ -3,14 +3,14 @@ import secrets
 
 import pytest
 
-from app.web import create_app
+from experiments.database import Database
 from tests.experiments.lab import reproduction
 
 
 class Caller:
     def __init__(self, app, task="memory"):
         self.client, self.token = app.test_client(), secrets.token_hex(16)
-        self.post("join", task=task)
+        self.post("join", task=task, browser=self.token)
         self.session = self.post("resume", page="a").json
         self.trial = self.post("trials", page="a").json["trial"]
 
@@ -21,9 +21,7 @@ class Caller:
 
 @pytest.fixture
 def app(lab):
-    app = create_app(lab.folder)
-    yield app
-    app.extensions["site"].database.close()
+    return lab.app()
 
 
 def everything(lab):
@@ -73,14 +71,15 @@ def test_only_ones_own_trials_can_be_reached(lab, app):
 
 
 def test_a_huge_request_is_refused(app):
-    assert Caller(app).post("trials", page="a" * 100_000).status_code == 413
+    assert Caller(app).post("trials", page="a" * 300_000).status_code == 413
 
 
 def test_the_studys_text_stays_text(lab):
     attack = "</script><img src=x onerror=alert(1)> [x](javascript:alert(1))"
     (lab.folder / "consent.md").write_text(f"**Bold** {attack}")
     (lab.folder / "text.toml").write_text(f"agree = '{attack}'\nmemory_instructions = '{attack}'")
-    app = create_app(lab.folder)
+    lab.restart()
+    app = lab.app()
     page = app.test_client().get("/memory").text
     for html in (page, Caller(app).session["instructions"]):
         assert "&lt;img" in html and "<img" not in html and 'href="javascript' not in html
@@ -90,3 +89,18 @@ def test_the_studys_text_stays_text(lab):
 def test_instructions_give_the_designs_own_figures(app):
     instructions = Caller(app).session["instructions"]
     assert all(part in instructions for part in ("4 seconds", "2 trials", "3.50 USD"))
+
+
+def test_the_health_check_follows_the_database(lab, app, monkeypatch):
+    assert app.test_client().get("/health").json == {"status": "ok"}
+    monkeypatch.setattr(lab.database, "engine", Database.file(lab.folder / "no" / "where").engine)
+    assert app.test_client().get("/health").status_code == 503
+
+
+@pytest.mark.parametrize("answers", [{"age": "1"}, {"comments": "x" * 2001}, {"comments": "a\0"}])
+def test_a_bad_closing_answer_is_refused(lab, app, answers):
+    caller = Caller(app)
+    for number in (1, 2):
+        caller.post(f"trials/{number}/answer", page="a", response=reproduction(caller.trial))
+    assert caller.post("complete", answers=answers).status_code == 422
+    assert "code" in caller.post("complete", answers={"comments": "x" * 2000}).json

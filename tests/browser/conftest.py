@@ -1,13 +1,15 @@
 import shutil
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 import pytest
 from playwright.sync_api import sync_playwright
 
 from app.server import serving
+from experiments.database import Database
 from experiments.study import create_study
 from tests.browser.participant import Participant
 from tests.conftest import lacking
+from tests.experiments.lab import rows
 
 FLAGS = ["--disable-background-networking", "--disable-quic", "--enable-unsafe-swiftshader"]
 QUICK = {"exposure_ms": 400, "blank_ms": 200, "practice_trials": 0, "trials_per_participant": 1}
@@ -33,6 +35,7 @@ def serve(tmp_path):
         def start(memory=(), naming=(), edit=lambda folder: None, **changes):
             memory = {**QUICK, "chains": 5, **dict(memory)}
             naming = {"views": 12, "practice_trials": 0, **dict(naming)}
+            changes.setdefault("questions", [])
             create_study(tmp_path, ["shoe"], memory=memory, naming=naming, **changes)
             edit(tmp_path)
             return stack.enter_context(serving(tmp_path)).url
@@ -55,3 +58,19 @@ def visitor(browser):
     for person in people:
         person.page.context.close()
     assert [error for person in people for error in person.errors] == []
+
+
+@pytest.fixture
+def stored(tmp_path):
+    """Reads a table of the served study."""
+
+    def stored(table):
+        with closing(Database.file(tmp_path / "study.db")) as database:
+            return rows(database, table)
+
+    return stored
+
+
+@pytest.fixture
+def trials(stored):
+    return lambda: stored("trials")

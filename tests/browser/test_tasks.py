@@ -3,22 +3,8 @@ import pytest
 from playwright.sync_api import expect
 from scipy.spatial.transform import Rotation
 
-from experiments.database import Database
 from models import angle_between
 from tests.browser.conftest import FLAGS, chromium
-from tests.experiments.lab import rows
-
-
-@pytest.fixture
-def trials(tmp_path):
-    def trials():
-        database = Database(tmp_path)
-        try:
-            return rows(database, "trials")
-        finally:
-            database.close()
-
-    return trials
 
 
 def overlap(first, second):
@@ -47,6 +33,7 @@ def test_one_persons_response_is_the_next_persons_stimulus(serve, visitor, trial
     assert (two.iteration, two.stimulus["view"]) == (2, one.response["view"])
 
 
+@pytest.mark.fault("jsPsych 238")
 def test_a_whole_memory_visit_with_practice_and_real_durations(serve, visitor, trials):
     url = serve(memory={"practice_trials": 1, "trials_per_participant": 2})
     person = visitor().begin(f"{url}/memory")
@@ -68,6 +55,7 @@ def test_a_whole_memory_visit_with_practice_and_real_durations(serve, visitor, t
         assert 2 <= trial.response["exposure_frames"] <= 26
 
 
+@pytest.mark.fault("jsPsych 238")
 def test_a_stalled_screen_shows_in_the_stored_exposure(serve, visitor, trials):
     person = visitor().begin(serve(memory={"exposure_ms": 1000}) + "/memory")
     person.wait("exposure")
@@ -76,6 +64,7 @@ def test_a_stalled_screen_shows_in_the_stored_exposure(serve, visitor, trials):
     assert trials()[0].response["exposure_ms"] >= 1500
 
 
+@pytest.mark.fault("jspsych-psychophysics 57")
 def test_next_needs_a_movement_and_the_object_keeps_its_place(serve, visitor):
     person = visitor().begin(serve(memory={"exposure_ms": 800, "blank_ms": 1200}) + "/memory")
     boxes = []
@@ -169,6 +158,7 @@ def test_closing_the_page_frees_the_chain_at_once(serve, visitor, trials):
 
 
 @pytest.mark.parametrize("reloads", [False, True])
+@pytest.mark.fault("jsPsych 2050")
 def test_an_answer_outlasts_a_lost_connection(serve, visitor, trials, reloads):
     person = visitor().begin(serve(naming={"trials_per_participant": 1}) + "/naming")
     person.page.route("**/answer", lambda route: route.abort())
@@ -182,6 +172,7 @@ def test_an_answer_outlasts_a_lost_connection(serve, visitor, trials, reloads):
     assert [(trial.status, trial.response["word"]) for trial in trials()] == [("accepted", "top")]
 
 
+@pytest.mark.fault("JATOS 233")
 def test_a_second_tab_takes_over_and_one_response_is_stored(serve, visitor, trials):
     url = serve(naming={"trials_per_participant": 3}) + "/naming"
     person = visitor().begin(url)
@@ -222,14 +213,15 @@ def test_both_tasks_fit_small_screens(serve, visitor, width, height):
             expect(part).to_be_in_viewport(ratio=0.99)
 
 
-def test_declining_consent_records_nothing(serve, visitor, tmp_path):
+def test_declining_consent_records_nothing(serve, visitor, stored):
     page = visitor().page
     page.goto(serve() + "/memory")
     page.click("#decline")
     expect(page.locator("#message")).to_contain_text("Nothing was recorded")
-    assert rows(Database(tmp_path), "participants") == []
+    assert stored("participants") == stored("people") == []
 
 
+@pytest.mark.fault("Dallinger 429")
 def test_a_late_arrival_is_told_before_consent(serve, visitor):
     url = serve(naming={"views": 1, "names_per_view": 1, "trials_per_participant": 1}) + "/naming"
     first, late = visitor().begin(url), visitor().page

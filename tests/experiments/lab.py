@@ -1,18 +1,24 @@
 """A study's router without HTTP, on a clock that the test turns."""
 
 import secrets
+import time
 from collections import Counter
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 from sqlalchemy import select
 
+from app.web import create_app
+from app.web.site import Site
 from experiments import tables
-from experiments.admission import Admission
+from experiments.admission import Admission, Entry
 from experiments.bots import Bot
-from experiments.database import Database
+from experiments.completion import complete
+from experiments.launch import launch, open_pilot
 from experiments.refusals import Refused
+from experiments.roster import roster
 from experiments.router import Router
+from experiments.storage import open_database
 from experiments.study import create_study, load_study
 
 
@@ -23,46 +29,55 @@ class Lab:
         for task in (memory, naming):
             task.setdefault("practice_trials", 0)
         create_study(folder, list(objects), memory=memory, naming=naming, **changes)
-        self.folder, self.now, self.rng = folder, 1_800_000_000.0, np.random.default_rng(0)
-        self.database = Database(folder)
+        (folder / "consent.md").write_text("The approved text.")
+        self.folder, self.now, self.rng = folder, time.time(), np.random.default_rng(0)
+        self.database = None
         self.restart()
 
     def restart(self):
+        if self.database:
+            self.database.close()
         self.study = load_study(self.folder)
-        self.admission = Admission(self.study, self.database, self.rng, lambda: self.now)
+        self.database = open_database(self.study)
+        self.pilot = open_pilot(self.study, self.database, self.rng)
+        self.admission = Admission(self.database, self.pilot, 300, self.rng, lambda: self.now)
         self.router = Router(self.database, 300, self.rng, lambda: self.now)
 
-    def edit(self, old, new):
-        path = self.folder / "study.toml"
+    def launch(self, *tasks):
+        return launch(load_study(self.folder), self.database, list(tasks or ["memory", "naming"]))
+
+    def app(self):
+        return create_app(Site(self.study, self.database, self.admission, self.router))
+
+    def edit(self, old, new, file="study.toml"):
+        path = self.folder / file
         assert old in path.read_text()
         path.write_text(path.read_text().replace(old, new, 1))
         self.restart()
 
-    def join(self, task="memory", **options):
-        token = secrets.token_hex(16)
-        self.admission.join(task, token, **options)
-        return Person(self, token)
+    def join(self, task="memory", browser=None, bot=False, device=None, **query):
+        token, browser = secrets.token_hex(16), browser or secrets.token_hex(16)
+        entry = Entry(task=task, browser=browser, bot=bot, device=device, query=query)
+        self.admission.join(entry, token)
+        return Person(self, token, entry)
 
     def fill(self, task, **options):
         """Send simulated people, one after another, until the task is full."""
         while True:
             try:
-                person = self.join(task, **options)
-            except Refused:
-                return
-            bot, state = Bot.draw(self.rng), person.assign()
-            while trial := state.get("trial"):
-                state = person.send(trial, person.batch.task.simulate(bot, trial["stimulus"]))[
-                    "next"
-                ]
+                self.join(task, **options).work()
+            except Refused as refusal:
+                if refusal.reason != "busy":
+                    return
+                self.now += 301
 
     def rows(self, table, **columns):
         return rows(self.database, table, **columns)
 
 
 class Person:
-    def __init__(self, lab, token):
-        self.lab, self.token = lab, token
+    def __init__(self, lab, token, entry):
+        self.lab, self.token, self.entry = lab, token, entry
         self.reload()
 
     def reload(self):
@@ -82,6 +97,38 @@ class Person:
     def answer(self, trial, off_by_deg=10):
         return self.send(trial, reproduction(trial, off_by_deg))
 
+    def work(self):
+        """Do every trial as a bot would."""
+        bot, state = Bot.draw(self.lab.rng), self.assign()
+        while trial := state.get("trial"):
+            self.lab.now += 15
+            state = self.send(trial, self.batch.task.simulate(bot, trial["stimulus"]))["next"]
+        return self
+
+    def complete(self, answers=None):
+        with self.lab.router.visit(self.token) as visit:
+            return complete(visit, answers)
+
+    @property
+    def session(self):
+        with self.lab.router.visit(self.token) as visit:
+            number = visit.participant.id
+        with self.lab.database.read() as connection:
+            return next(each for each in roster(connection) if each.row.id == number)
+
+
+def prolific_ids(person, submission=None, study=1):
+    """The parameters of a Prolific link."""
+    numbers = {"PROLIFIC_PID": person, "SESSION_ID": submission or person, "STUDY_ID": study}
+    return {name: f"{'abc'[at]}{n:023x}" for at, (name, n) in enumerate(numbers.items())}
+
+
+PROLIFIC = {
+    "recruiter": "prolific",
+    "memory": {"completion_code": "MEMORY1", "max_participants": 1000},
+    "naming": {"completion_code": "NAMING1", "max_participants": 1000},
+}
+
 
 def reproduction(trial, off_by_deg=10):
     turn = Rotation.from_euler("x", off_by_deg, degrees=True)
@@ -98,7 +145,9 @@ def reproduction(trial, off_by_deg=10):
 def rows(database, table, **columns):
     table = getattr(tables, table)
     with database.read() as connection:
-        return connection.execute(select(table).filter_by(**columns).order_by(table.c.id)).all()
+        return connection.execute(
+            select(table).filter_by(**columns).order_by(*table.primary_key)
+        ).all()
 
 
 def assert_chains_whole(database):

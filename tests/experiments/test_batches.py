@@ -2,10 +2,8 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from experiments.database import Database
 from experiments.refusals import Refused
 from experiments.tables import metadata
-from models import InputError
 
 
 def test_migrations_build_the_tables_that_the_code_expects(lab):
@@ -13,17 +11,10 @@ def test_migrations_build_the_tables_that_the_code_expects(lab):
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
 
 
-def test_a_database_from_a_later_version_is_left_alone(lab):
-    with lab.database.write() as connection:
-        connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
-    with pytest.raises(InputError, match="newer viewchain"):
-        Database(lab.folder)
-
-
 def test_people_are_spread_over_the_objects(make_lab):
     lab = make_lab(objects=["shoe", "van"])
     assert sorted(lab.join().batch.object for _ in range(4)) == ["shoe", "shoe", "van", "van"]
-    assert lab.join(object_name="VAN").batch.object == "van"
+    assert lab.join(object="VAN").batch.object == "van"
 
 
 def test_bots_fill_only_their_own_chains(lab):
@@ -38,7 +29,7 @@ def test_a_changed_design_gets_new_chains_and_those_at_work_keep_the_old(lab):
     early = lab.join()
     lab.edit("margin_deg = 45", "margin_deg = 5")
     late = lab.join()
-    assert late.batch.design.differences(early.batch.design) == ["memory.margin_deg"]
+    assert late.batch.id != early.batch.id
     assert early.answer(early.trial(), 10)["feedback"]["hit"]
     assert not late.answer(late.trial(), 10)["feedback"]["hit"]
 

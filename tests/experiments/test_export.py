@@ -26,6 +26,7 @@ def test_every_trial_is_exported_and_the_tables_agree(lab, tmp_path):
     quitter.trial()
     misser.answer(misser.trial(), 90)
     lab.now += 301
+    lab.join().work().complete({"comments": "Fun."})
     lab.fill("memory")
     lab.fill("naming")
     export(lab.database, tmp_path)

@@ -58,12 +58,13 @@ def test_the_bonus_falls_linearly_to_the_margin(one_chain):
     assert Decimal(end["bonus"]) == Decimal("1.75") + Decimal("0.35")
 
 
+@pytest.mark.fault("Dallinger 8853")
 def test_everyone_finishes_on_fillers_when_no_chain_is_free(one_chain):
     one_chain.join().trial()
     person = one_chain.join()
-    assert person.answer(person.trial())["next"]["completion_code"] is None
+    assert person.answer(person.trial())["next"]["outcome"] is None
     end = person.answer(person.trial())["next"]
-    assert end["completion_code"] and "trial" not in end and float(end["bonus"]) > 0
+    assert end["outcome"] == "completed" and "trial" not in end and float(end["bonus"]) > 0
     assert fates(one_chain)[1:] == [("filler", "accepted")] * 2
 
 
@@ -76,9 +77,10 @@ def test_practice_comes_first_and_neither_pays_nor_feeds_a_chain(make_lab):
     assert not any(chain.depth for chain in lab.rows("chains"))
 
 
+@pytest.mark.fault("JATOS 233")
 def test_retries_change_nothing(one_chain):
     person = one_chain.join()
-    one_chain.admission.join("memory", person.token)
+    one_chain.admission.join(person.entry, person.token)
     trial = person.trial()
     one_chain.router.resume(person.token, person.page)
     assert person.trial() == trial

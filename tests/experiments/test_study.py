@@ -1,6 +1,7 @@
 import pytest
 
-from experiments.study import BUILT_IN, Settings, create_study, load_study
+from experiments.settings import Settings
+from experiments.study import BUILT_IN, create_study, load_study
 from models import InputError
 
 
@@ -17,7 +18,7 @@ def rewrite(path, old, new, encoding="utf-8"):
 
 def test_the_commented_file_shows_the_real_defaults(folder):
     study = load_study(folder)
-    assert study.settings == Settings()
+    assert study.settings.model_copy(update={"id": "", "questions": ()}) == Settings()
     assert study.objects == ["coffee_maker"]
     assert "Kator" in (folder / "objects" / "CREDITS.md").read_text()
 
@@ -37,9 +38,12 @@ def test_files_read_the_same_as_notepad_saves_them(folder, encoding):
         ("study.toml", "chains = 500", "chain = 5", "memory.chain is not .* did you mean chains"),
         ("study.toml", "chains = 500", "chains = 0", "memory.chains is 0"),
         ("study.toml", "chains = 500", "chains = true", "memory.chains is True"),
-        ("study.toml", "= 3.50", "= 3,50", "line 16.*decimals take a point"),
+        ("study.toml", "= 3.50", "= 3,50", "line 22.*decimals take a point"),
         ("study.toml", "= 45", "= nan", "margin_deg is nan"),
         ("study.toml", '"back"', '"Front"', "'front' is there twice"),
+        ("study.toml", "base_pay = 0.50", "base_pay = 0.505", "recruitment.memory.base_pay is"),
+        ("study.toml", 'name = "comments"', 'nam = "x"', "did you mean name"),
+        ("study.toml", '# completion_url = "https', 'completion_url = "javascript', "_url is"),
         ("text.toml", "{number}", "{numero}", "{numero}, which cannot .* number, total"),
         ("text.toml", "{exposure_s}", "{seconds}", "may use .*exposure_s"),
         ("text.toml", "agree =", "agre =", "did you mean agree"),

@@ -10,8 +10,8 @@ from benchmarks.simulated import write_dataset
 from experiments.dataset import read_dataset
 from experiments.tasks import Memory, Naming
 from models import InputError, ViewModel, fibonacci_lattice
+from models.projection import project, unproject
 from simulations.views import fit_views, write_results
-from simulations.views.maps import project, unproject
 from simulations.views.results import summary
 from simulations.workers import Workers
 

@@ -1,0 +1,189 @@
+"""`viewchain prolific DIR ...`: working with Prolific through its API."""
+
+import re
+import time
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from app.cli.common import StudyFolder, Yes, open_study
+from app.cli.paying import print_accounts
+from models.errors import InputError
+
+if TYPE_CHECKING:
+    from experiments.database import Database
+    from experiments.payments.ledger import Ledger
+    from experiments.payments.prolific import Listing
+    from experiments.payments.prolific_api import ProlificApi
+    from experiments.study import Study
+
+cli = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
+
+_Studies = Annotated[
+    list[str] | None,
+    typer.Option("--study", metavar="ID", help="A Prolific study; by default, all drafted here."),
+]
+
+
+@dataclass(frozen=True)
+class _Desk:
+    study: "Study"
+    database: "Database"
+    ledger: "Ledger"
+    api: "ProlificApi"
+
+    @classmethod
+    def of(cls, context: typer.Context) -> "_Desk":
+        from experiments.payments.ledger import Ledger
+        from experiments.payments.prolific_api import ProlificApi
+
+        study, database = open_study(context.obj)
+        return cls(study, database, Ledger(database, study.folder), ProlificApi())
+
+    def study_ids(self, given: list[str] | None) -> list[str]:
+        from sqlalchemy import select
+
+        from experiments.tables import prolific_studies
+
+        with self.database.read() as connection:
+            ids = given or list(connection.scalars(select(prolific_studies.c.id)))
+        if not ids:
+            raise InputError("no Prolific study was drafted here; name yours with --study ID")
+        for each in ids:
+            if not re.fullmatch(r"[0-9a-f]{24}", each):
+                raise InputError(f"{each!r} is not a Prolific study's id, which has 24 characters")
+        return list(dict.fromkeys(ids))
+
+    def listing(self, study_id: str) -> "Listing":
+        from experiments.payments.prolific import listing
+
+        found = listing(self.api, self.ledger, study_id)
+        typer.echo(f"Study {study_id}:")
+        if found.unlisted:
+            names = ", ".join(each.session.row.pseudonym for each in found.unlisted)
+            typer.echo(f"Not in Prolific's list, so never paid from here: {names}.")
+        if found.strangers:
+            typer.echo(f"Awaiting review, but unfinished here, so left to you: {found.strangers}.")
+        return found
+
+
+@cli.callback()
+def prolific(context: typer.Context, folder: StudyFolder) -> None:
+    """Draft, publish, approve and pay on Prolific, with the token in PROLIFIC_TOKEN."""
+    context.obj = folder
+
+
+@cli.command()
+def draft(
+    context: typer.Context,
+    task: Annotated[str, typer.Option(help="memory or naming.")],
+    url: Annotated[str, typer.Option(help="The server's public address, as https://HOST.")],
+    places: Annotated[
+        int | None, typer.Option(min=1, help="By default, launch's estimate.")
+    ] = None,
+    approval_rate: Annotated[int, typer.Option(min=0, max=100, help="The least, in percent.")] = 95,
+    object_name: Annotated[str | None, typer.Option("--object", help="By default, any.")] = None,
+) -> None:
+    """Make a draft study, which costs nothing until it is published."""
+    from experiments.admission import count_participants
+    from experiments.dataset.names import choose
+    from experiments.offers import Offer, get_gate, get_offer
+    from experiments.payments.prolific import draft_of
+    from experiments.tables import Cohort, prolific_studies
+
+    desk = _Desk.of(context)
+    settings, chosen = desk.study.settings, desk.study.settings.task(task)
+    with desk.database.read() as connection:
+        gate = get_gate(connection, chosen.name)
+        offer = (
+            get_offer(connection, gate.offer_id)
+            if gate.offer_id
+            else Offer.of(desk.study, chosen.name)
+        )
+        joined = count_participants(connection, chosen.name, Cohort.LIVE)
+    if not places and (object_name or not gate.offer_id):
+        raise InputError(
+            "give --places, since this is for one object or a task that is not launched"
+        )
+    places = places or max(1, min(gate.places, gate.cap) - joined)
+    if gate.offer_id and places > gate.cap - joined:
+        raise InputError(f"the cap leaves room for {gate.cap - joined} more, not {places}")
+    object_name = object_name and choose(object_name, desk.study.objects, "object")
+
+    body = draft_of(chosen, offer, settings.currency, url, places, approval_rate, object_name)
+    study_id = desk.api.draft(body)["id"]
+    with desk.database.write() as connection:
+        row = {"id": study_id, "task": chosen.name, "created_at": time.time()}
+        connection.execute(prolific_studies.insert(), row)
+    typer.echo(
+        f"Drafted {study_id}: {places} places in the {'live' if gate.offer_id else 'pilot'} task."
+    )
+    typer.echo(
+        f"Look it over on Prolific, then: viewchain prolific {context.obj} publish {study_id}"
+    )
+
+
+@cli.command()
+def publish(
+    context: typer.Context, study_id: Annotated[str, typer.Argument()], yes: Yes = False
+) -> None:
+    """Publish a draft. Participants begin to arrive at once."""
+    from experiments.money import from_cents
+
+    desk = _Desk.of(context)
+    study = desk.api.study(desk.study_ids([study_id])[0])
+    places, reward = study["total_available_places"], from_cents(round(study["reward"]))
+    typer.echo(f"{places} places at {reward}: {places * reward} before bonuses and fees.")
+    if not yes:
+        typer.confirm("Publish?", abort=True)
+    desk.api.publish(study_id)
+    typer.echo(f"Published {study_id}.")
+
+
+@cli.command()
+def approve(context: typer.Context, studies: _Studies = None, yes: Yes = False) -> None:
+    """Approve the submissions that finished here, which pays their base pay."""
+    from experiments.payments.prolific import approvable
+
+    desk = _Desk.of(context)
+    for study_id in desk.study_ids(studies):
+        accounts = approvable(desk.listing(study_id))
+        total = sum(each.session.base_pay for each in accounts)
+        currency = desk.study.settings.currency
+        typer.echo(f"To approve: {len(accounts)}, for {total:.2f} {currency} before fees.")
+        if accounts and (yes or typer.confirm("Approve?", abort=True)):
+            for each in accounts:
+                desk.api.approve(each.session.row.submission)
+            typer.echo("Approved.")
+
+
+@cli.command()
+def pay(context: typer.Context, studies: _Studies = None, yes: Yes = False) -> None:
+    """Pay bonuses, and dropouts' share of the base pay."""
+    from experiments.payments import prolific
+
+    desk = _Desk.of(context)
+    for study_id in desk.study_ids(studies):
+        accounts = prolific.payable(desk.api, desk.ledger, study_id, desk.listing(study_id))
+        print_accounts(accounts, desk.study.settings.currency)
+        if accounts and (yes or typer.confirm("Pay this, plus Prolific's fees?", abort=True)):
+            charged = prolific.pay(desk.api, desk.ledger, study_id, accounts)
+            typer.echo(f"Paid. With fees, Prolific charges {charged}.")
+
+
+@cli.command()
+def reconcile(context: typer.Context) -> None:
+    """Ask Prolific what became of payouts whose outcome is unknown."""
+    from experiments.payments import prolific
+
+    desk = _Desk.of(context)
+    states = prolific.reconcile(desk.api, desk.ledger)
+    for payout, state in states.items():
+        typer.echo(f"Payout {payout} is {state}.")
+    if "sent" in states.values():
+        raise InputError(
+            "Prolific does not show all of a sent payout. That can take minutes. If it never does, "
+            "check there, and record it with `viewchain payments DIR --paid` or --not-paid"
+        )
+    typer.echo("No payout through the API is open.")

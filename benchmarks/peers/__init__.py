@@ -1,0 +1,1 @@
+"""What viewchain's server is measured against."""

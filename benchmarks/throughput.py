@@ -1,0 +1,124 @@
+"""viewchain's server beside the floor and Dallinger, all on loopback.
+
+Run it as ``python -m benchmarks.throughput [--postgresql URL [--dallinger VENV]]``. It makes and
+drops databases of its own on that PostgreSQL server.
+"""
+
+import argparse
+import random
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import psutil
+
+from app.cli.common import print_table
+from benchmarks import contestants
+from benchmarks.contestants import Contestant
+
+CLIENTS = 20
+CROWD, HUMAN_PACE_S = 500, 15
+
+
+@dataclass(frozen=True)
+class Result:
+    trials: int
+    per_second: float
+    cpu_ms: float  # of the server's own processes, a trial
+    p99_ms: float
+    blank: int  # trials that came without a stimulus
+
+
+def measure(
+    starting: AbstractContextManager[Contestant], clients: int, seconds: float, pace_s: float = 0
+) -> Result:
+    """Clients work for ``seconds``, each waiting about ``pace_s`` between trials."""
+
+    def trials() -> Iterator[bool]:
+        while True:
+            yield from contestant.participant()
+
+    def client(number: int) -> list[tuple[float, bool]]:
+        rng, work, done = random.Random(number), trials(), []
+        wait = rng.uniform(0, pace_s)
+        while time.perf_counter() + wait < start + seconds:
+            time.sleep(wait)
+            began, shown = time.perf_counter(), next(work)
+            done.append((time.perf_counter() - began, shown))
+            wait = pace_s * rng.uniform(0.5, 1.5)
+        return done
+
+    def cpu_seconds() -> float:
+        parent = psutil.Process(contestant.server.process.pid)
+        return sum(sum(each.cpu_times()[:2]) for each in [parent, *parent.children(recursive=True)])
+
+    with starting as contestant, ThreadPoolExecutor(clients) as pool:
+        time.sleep(3)  # for every worker to finish starting
+        next(contestant.participant())
+        start, cpu = time.perf_counter(), cpu_seconds()
+        times, shown = np.concatenate(list(pool.map(client, range(clients)))).T
+        elapsed, cpu = time.perf_counter() - start, cpu_seconds() - cpu
+    p99 = 1000 * np.percentile(times, 99)
+    return Result(
+        len(times), len(times) / elapsed, 1000 * cpu / len(times), p99, int((shown == 0).sum())
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--postgresql", metavar="URL", help="also measure on this server")
+    parser.add_argument("--dallinger", type=Path, metavar="VENV", help="needs redis-server too")
+    parser.add_argument("--seconds", type=float, default=20, help="for each row")
+    options = parser.parse_args()
+    if options.dallinger and not options.postgresql:
+        parser.error("Dallinger needs --postgresql")
+
+    peer, rows = None, []
+    if options.dallinger:
+        peer = measure(
+            contestants.dallinger(options.postgresql, options.dallinger), CLIENTS, options.seconds
+        )
+
+    def add(name: str, result: Result, floor: Result | None = None) -> None:
+        rows.append(
+            (
+                *(name, f"{result.per_second:.1f}", f"{result.cpu_ms:.2f}", f"{result.p99_ms:.0f}"),
+                f"{result.blank} of {result.trials}",
+                f"{result.cpu_ms / floor.cpu_ms:.2f}" if floor else "",
+                f"{result.per_second / peer.per_second:.0f}" if floor and peer else "",
+            )
+        )
+
+    if peer:
+        add("Dallinger, PostgreSQL", peer)
+    for database, url in [
+        ("SQLite", None),
+        *[("PostgreSQL", options.postgresql)] * bool(options.postgresql),
+    ]:
+        floor = measure(contestants.floor(url), CLIENTS, options.seconds)
+        add(f"Floor, {database}", floor)
+        for chains in (500, 5000):
+            ours = measure(contestants.viewchain(url, chains), CLIENTS, options.seconds)
+            add(f"viewchain, {database}, {chains} chains", ours, floor)
+        crowd = measure(contestants.viewchain(url, 500), CROWD, 3 * options.seconds, HUMAN_PACE_S)
+        add(f"viewchain, {database}, {CROWD} at a human pace", crowd)
+    print_table(
+        (
+            "Server",
+            "Trials/s",
+            "CPU ms",
+            "p99 ms",
+            "No stimulus",
+            "CPU / floor",
+            "Speed / Dallinger",
+        ),
+        rows,
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Paying participants, never twice."""

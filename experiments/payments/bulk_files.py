@@ -1,0 +1,40 @@
+"""Paying by a file, which the researcher takes to the recruiter."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+
+from experiments.payments.ledger import Account, Ledger, State, write_durably
+
+
+def bulk_lines(payments: Iterable[tuple[str, Account]]) -> str:
+    """Prolific's bulk format: ``id,4.25`` in whole currency units, with no header."""
+    return "".join(f"{payee},{account.owed}\n" for payee, account in payments)
+
+
+def write_bulk_files(ledger: Ledger, accounts: list[Account]) -> dict[Path, list[Account]]:
+    """Reserve all that is owed, and write a file for each of a recruiter's studies."""
+    groups = defaultdict(list)
+    for account in accounts:
+        if account.owed:
+            groups[account.session.row.recruiter, account.session.row.recruiter_study].append(
+                account
+            )
+    written = {}
+    for payout, group in zip(
+        ledger.reserve("file", list(groups.values())), groups.values(), strict=True
+    ):
+        ledger.move(payout, State.RESERVED, State.SENT)
+        written[bulk_file(ledger, payout)] = group
+        write_durably(bulk_file(ledger, payout), bulk_lines((each.payee, each) for each in group))
+    return written
+
+
+def settle(ledger: Ledger, payout_id: str, paid: bool) -> None:
+    """Record an outcome. The file goes, so that it cannot be used again by mistake."""
+    ledger.settle(payout_id, paid)
+    bulk_file(ledger, payout_id).unlink(missing_ok=True)
+
+
+def bulk_file(ledger: Ledger, payout_id: str) -> Path:
+    return ledger.folder / f"{payout_id}.csv"

@@ -1,0 +1,68 @@
+"""How far each batch has come."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, func, select
+
+from experiments.batches import Batch, find_batches
+from experiments.tables import Cohort, chains, nodes, participants, people, trials
+from experiments.tasks import Json
+
+
+@dataclass(frozen=True)
+class Progress:
+    batch: Batch
+    depths: list[int]  # the number of chains at each depth, from 0 to complete
+    participants: int = 0
+    finished: int = 0
+    answered: int = 0  # trials, practice aside
+    hits: int = 0
+    last_seen: float = 0
+
+    @property
+    def responses(self) -> int:
+        """Those passed on."""
+        return sum(depth * count for depth, count in enumerate(self.depths))
+
+    @property
+    def needed(self) -> int:
+        return sum(self.depths) * self.batch.task.chain_length
+
+    @property
+    def acceptance(self) -> str:
+        return f"{self.hits / self.answered:.0%}" if self.answered else "-"
+
+
+def progress(connection: Connection) -> list[Progress]:
+    """Of each batch that is live or that anyone has joined, oldest first."""
+    c, p = chains.c, participants.c
+    depths: dict[int, dict[int, int]] = defaultdict(dict)
+    by_depth = select(c.batch_id, c.depth, func.count()).group_by(c.batch_id, c.depth)
+    for batch_id, depth, count in connection.execute(by_depth):
+        depths[batch_id][depth] = count
+    sums = func.count(), func.count(p.finished_at), func.sum(p.answered), func.sum(p.hits)
+    by_batch = select(p.batch_id, *sums, func.max(p.seen_at)).group_by(p.batch_id)
+    joined = {row[0]: row[1:] for row in connection.execute(by_batch)}
+    return [
+        Progress(
+            batch,
+            [depths[batch.id].get(depth, 0) for depth in range(batch.task.chain_length + 1)],
+            *joined.get(batch.id, ()),
+        )
+        for batch in find_batches(connection)
+        if batch.id in joined or batch.cohort is Cohort.LIVE
+    ]
+
+
+def newest_payloads(connection: Connection, batch_id: int, per_chain: int) -> list[Json]:
+    """The last few responses of each chain, apart from those of excluded people."""
+    query = (
+        select(nodes.c.payload)
+        .select_from(chains.join(nodes).join(trials, trials.c.id == nodes.c.trial_id))
+        .join(participants, participants.c.id == trials.c.participant_id)
+        .join(people)
+        .where(chains.c.batch_id == batch_id, nodes.c.iteration > chains.c.depth - per_chain)
+        .where(nodes.c.failed_reason.is_(None), people.c.excluded_reason.is_(None))
+    )
+    return list(connection.scalars(query))
