@@ -1,5 +1,6 @@
 """Serving a study with Waitress, from worker processes that share one socket."""
 
+import gc
 import logging
 import multiprocessing
 import os
@@ -60,9 +61,13 @@ class Server:
 
 @contextmanager
 def serving(
-    folder: Path, host: str = "127.0.0.1", port: int = 0, workers: int = 1
+    folder: Path, host: str = "127.0.0.1", port: int = 0, workers: int | None = None
 ) -> Iterator[Server]:
-    """Serve for the length of the block. Port 0 is any free one."""
+    """Serve for the length of the block. Port 0 is any free one.
+
+    By default SQLite, which takes one writer at a time, gets one worker, and PostgreSQL one for
+    each core, up to four.
+    """
     # Read once, here. A worker that is started later must not pick up half-made edits.
     study = load_study(folder)
     with closing(open_database(study)) as database:
@@ -76,7 +81,7 @@ def serving(
         ) from None
     server = Server(study, pilot, listener)
     try:
-        for _ in range(workers):
+        for _ in range(workers or (1 if database.is_sqlite else min(os.cpu_count() or 1, 4))):
             server.add_worker()
         yield server
     finally:
@@ -91,8 +96,10 @@ def _work(study: Study, pilot: Pilot, listener: socket.socket) -> None:
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     start_logging()
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # Waiting one's turn is normal.
+    app = create_app(Site.open(study, pilot))
+    gc.freeze()  # Or a full collection, walking every imported module, would stall all requests.
     waitress.serve(
-        create_app(Site.open(study, pilot)),
+        app,
         sockets=[listener],
         connection_limit=1000,
         asyncore_use_poll=True,

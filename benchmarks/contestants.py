@@ -25,8 +25,11 @@ from experiments.study import create_study
 TRIALS_EACH = 105
 RESPONSE = {
     "view": [0.0, 0.0, 0.0, 1.0],
-    "exposure_ms": 4000, "exposure_frames": 240, "blank_ms": 1000,
-    "response_ms": 9000, "input": "simulated",
+    "exposure_ms": 4000,
+    "exposure_frames": 240,
+    "blank_ms": 1000,
+    "response_ms": 9000,
+    "input": "simulated",
 }
 _ROOT = Path(__file__).parents[1]
 
@@ -58,7 +61,7 @@ def _workspace(postgresql: str | None) -> Iterator[tuple[Path, dict[str, str]]]:
 
 
 @contextmanager
-def viewchain(postgresql: str | None, chains: int, workers: int = 1) -> Iterator[Contestant]:
+def viewchain(postgresql: str | None, chains: int) -> Iterator[Contestant]:
     def participant() -> Iterator[bool]:
         client = Client(server.url)
         if "refused" in client.post("join", task="memory", browser=client.token, bot=True):
@@ -77,7 +80,7 @@ def viewchain(postgresql: str | None, chains: int, workers: int = 1) -> Iterator
         create_study(
             folder, ["shoe"], memory={"chains": chains, "iterations": 200, "practice_trials": 0}
         )
-        with ServerProcess.viewchain(folder, workers, env) as server:
+        with ServerProcess.viewchain(folder, env=env) as server:
             yield Contestant(server, participant)
 
 
@@ -124,8 +127,9 @@ def dallinger(postgresql: str, environment: Path) -> Iterator[Contestant]:
     with _workspace(postgresql) as (folder, env):
         shutil.copy(_ROOT / "benchmarks/peers/dallinger_experiment.py", folder / "experiment.py")
         (folder / "config.txt").write_text(
-            "[Experiment]\nmode = debug\nrecruiter = hotair\nauto_recruit = false\nhost = 127.0.0.1\n"
-            "id = benchmark\nloglevel = 2\ndashboard_user = admin\ndashboard_password = unused\n"
+            "[Experiment]\nmode = debug\nrecruiter = hotair\nauto_recruit = false\n"
+            "host = 127.0.0.1\nid = benchmark\nloglevel = 2\n"
+            "dashboard_user = admin\ndashboard_password = unused\n"
         )
         env |= {"PORT": str(port), "REDIS_URL": f"redis://127.0.0.1:{redis_port}", "PYTHONPATH": ""}
         env |= {"FLASK_SECRET_KEY": secrets.token_hex(16), "HOME": str(folder)}

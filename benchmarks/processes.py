@@ -34,10 +34,10 @@ class ServerProcess:
 
     @classmethod
     def viewchain(
-        cls, folder: Path, workers: int = 1, env: Mapping[str, str] | None = None
+        cls, folder: Path, workers: int | None = None, env: Mapping[str, str] | None = None
     ) -> Self:
         port = free_port()
-        options = ["--port", str(port), "--workers", str(workers)]
+        options = ["--port", str(port), *(["--workers", str(workers)] if workers else [])]
         return cls([sys.executable, "-m", "app", "serve", folder, *options], port, folder, env)
 
     def start(self) -> None:

@@ -29,7 +29,7 @@ class Result:
     trials: int
     per_second: float
     cpu_ms: float  # of the server's own processes, a trial
-    p99_ms: float
+    p99_ms: float  # of a trial; a participant's first includes their joining
     blank: int  # trials that came without a stimulus
 
 
@@ -60,7 +60,9 @@ def measure(
         time.sleep(3)  # for every worker to finish starting
         next(contestant.participant())
         start, cpu = time.perf_counter(), cpu_seconds()
-        times, shown = np.concatenate(list(pool.map(client, range(clients)))).T
+        times, shown = np.array(
+            [each for done in pool.map(client, range(clients)) for each in done]
+        ).T
         elapsed, cpu = time.perf_counter() - start, cpu_seconds() - cpu
     p99 = 1000 * np.percentile(times, 99)
     return Result(

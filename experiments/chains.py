@@ -16,15 +16,22 @@ from experiments.database import AnyRow, change
 from experiments.tables import IS_FREE, Status, chains, nodes, trials
 from experiments.tasks import Json
 
+_CANDIDATE = chains.alias("candidate")
 _VISITED = exists().where(
-    trials.c.participant_id == bindparam("participant"), trials.c.chain_id == chains.c.id
+    trials.c.participant_id == bindparam("participant"), trials.c.chain_id == _CANDIDATE.c.id
 )
 _NEXT_FREE = (
-    select(chains.c.id, chains.c.depth)
-    .where(chains.c.batch_id == bindparam("batch"), IS_FREE, ~_VISITED)
-    .order_by(chains.c.turn)
+    select(_CANDIDATE.c.id)
+    .where(_CANDIDATE.c.batch_id == bindparam("batch"), IS_FREE, ~_VISITED)
+    .order_by(_CANDIDATE.c.turn)
     .limit(1)
     .with_for_update(skip_locked=True)
+)
+_TAKE = (
+    chains.update()
+    .where(chains.c.id == _NEXT_FREE.scalar_subquery())
+    .values(free=False)
+    .returning(chains.c.id, chains.c.depth)
 )
 _HEAD = select(nodes.c.id, nodes.c.payload).where(
     nodes.c.chain_id == bindparam("chain"),
@@ -42,7 +49,7 @@ _RELEASE = (
         + func.coalesce(bindparam("wait", 1.0) / func.nullif(chains.c.length - _DEPTH, 0), 0),
     )
 )
-_ADD_NODE = nodes.insert()
+_ADD_NODE = nodes.insert().inline()
 
 
 @dataclass(frozen=True)
@@ -78,12 +85,9 @@ def plant(
 
 def take(connection: Connection, batch_id: int, participant_id: int) -> Head | None:
     """Hold a free chain that the participant has never been given."""
-    chain = connection.execute(
-        _NEXT_FREE, {"batch": batch_id, "participant": participant_id}
-    ).first()
+    chain = connection.execute(_TAKE, {"batch": batch_id, "participant": participant_id}).first()
     if chain is None:
         return None
-    change(connection, chains, chain.id, free=False)
     node = connection.execute(_HEAD, {"chain": chain.id, "depth": chain.depth}).one()
     return Head(chain.id, node.id, chain.depth, node.payload)
 

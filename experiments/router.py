@@ -39,7 +39,7 @@ _OVERDUE = (
     .where(IS_LIVE, trials.c.expires_at < bindparam("now"))
     .with_for_update(skip_locked=True)
 )
-_ADD_TRIAL = trials.insert()
+_ADD_TRIAL = trials.insert().inline()
 _SWEEP_EVERY_S = 1
 _log = logging.getLogger("viewchain")
 

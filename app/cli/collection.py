@@ -26,7 +26,12 @@ def serve(
         str, typer.Option(help="By default, only this machine can connect.")
     ] = "127.0.0.1",
     port: Port = 8000,
-    workers: Annotated[int, typer.Option(min=1, max=64, help="Server processes.")] = 1,
+    workers: Annotated[
+        int | None,
+        typer.Option(
+            min=1, max=64, help="Server processes; by default 1, or up to 4 on PostgreSQL."
+        ),
+    ] = None,
 ) -> None:
     """Serve the study's tasks to participants."""
     from app.server import serving, start_logging

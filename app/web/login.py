@@ -9,6 +9,7 @@ from flask import (
     Flask,
     Request,
     abort,
+    current_app,
     redirect,
     render_template,
     request,
@@ -16,10 +17,11 @@ from flask import (
     url_for,
 )
 from flask.sessions import SecureCookieSession, SecureCookieSessionInterface
-from flask_limiter import Limiter
-from flask_limiter.util import get_remote_address
 from flask_login import LoginManager, UserMixin, current_user, login_user
 from flask_wtf.csrf import CSRFProtect
+from limits import parse
+from limits.storage import MemoryStorage
+from limits.strategies import MovingWindowRateLimiter
 from werkzeug import Response
 from werkzeug.security import check_password_hash
 
@@ -28,6 +30,8 @@ from experiments.admission import digest
 from experiments.database import get_fact
 
 PREFIX = "/dashboard"
+_ATTEMPTS = parse("5 per 10 minutes")  # for each address, in each worker
+_blueprint = Blueprint("login", __name__, url_prefix=PREFIX)
 _csrf = CSRFProtect()
 _log = logging.getLogger("viewchain")
 
@@ -62,18 +66,11 @@ def install(app: Flask, site: Site) -> None:
     _csrf.init_app(app)
     LoginManager(app).user_loader(_researcher)
 
-    limiter = Limiter(get_remote_address, app=app, storage_uri="memory://")
-    app.extensions["viewchain.limiter"] = limiter
-    attempts = limiter.limit(
-        "5/minute;30/hour", methods=["POST"], deduct_when=lambda reply: reply.status_code == 401
-    )
-    blueprint = Blueprint("login", __name__, url_prefix=PREFIX)
-    blueprint.before_request(guard)
-    blueprint.add_url_rule("/login", view_func=attempts(login), methods=["GET", "POST"])
-    blueprint.add_url_rule("/logout", view_func=logout, methods=["POST"])
-    app.register_blueprint(blueprint)
+    app.extensions["login attempts"] = MovingWindowRateLimiter(MemoryStorage())
+    app.register_blueprint(_blueprint)
 
 
+@_blueprint.before_request
 def guard() -> Response | None:
     """Runs before every request to the dashboard."""
     if not (request.is_secure or ip_address(request.remote_addr or "::").is_loopback):
@@ -84,20 +81,28 @@ def guard() -> Response | None:
     return redirect(url_for("login.login"))
 
 
+@_blueprint.route("/login", methods=["GET", "POST"])
 def login() -> Response | tuple[str, int]:
-    password_hash, wrong = _password_hash(), False
+    password_hash, status, address = _password_hash(), 200, request.remote_addr
     if request.method == "POST":
-        if password_hash and check_password_hash(password_hash, request.form["password"].strip()):
-            _log.info("Dashboard login from %s", request.remote_addr)
+        attempts = current_app.extensions["login attempts"]
+        if not attempts.hit(_ATTEMPTS, address):
+            status = 429
+        elif password_hash and check_password_hash(password_hash, request.form["password"].strip()):
+            attempts.clear(_ATTEMPTS, address)
+            _log.info("Dashboard login from %s", address)
             login_user(_Researcher(password_hash))
             return redirect(url_for("dashboard.overview"))
-        _log.warning("Wrong dashboard password from %s", request.remote_addr)
-        wrong = True
+        else:
+            _log.warning("Wrong dashboard password from %s", address)
+            status = 401
     title = site().study.settings.title
-    page = render_template("login.html", title=title, locked=not password_hash, wrong=wrong)
-    return page, 401 if wrong else 200
+    return render_template(
+        "login.html", title=title, locked=not password_hash, status=status
+    ), status
 
 
+@_blueprint.post("/logout")
 def logout() -> Response:
     session.clear()
     return redirect(url_for("login.login"))

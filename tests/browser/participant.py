@@ -75,9 +75,9 @@ class Participant:
         self.page.get_by_label(word, exact=True).check()
         self.page.click("#next")
 
-    def picture(self):
+    def picture(self, canvas="#canvas"):
         """The canvas as the screen shows it, in gray, without its round frame."""
-        shot = self.page.screenshot(clip=self.page.locator("#canvas").bounding_box())
+        shot = self.page.screenshot(clip=self.page.locator(canvas).bounding_box())
         pixels = np.array(Image.open(io.BytesIO(shot)).convert("L"), dtype=float)
         x, y = np.meshgrid(*(np.linspace(-1, 1, n) for n in pixels.shape[::-1]))
         pixels[np.hypot(x, y) > 0.97] = pixels[len(pixels) // 2, 6]

@@ -1,0 +1,109 @@
+import io
+import re
+import zipfile
+
+import numpy as np
+import pytest
+from PIL import Image
+from sqlalchemy import event
+
+from models import views_at
+from models.projection import project
+from tests.experiments.lab import reproduction
+
+
+def csrf(page):
+    return {"csrf_token": re.search(r'name="csrf_token" value="([^"]+)', page.text)[1]}
+
+
+def log_in(client, password, **options):
+    form = csrf(client.get("/dashboard/login", **options))
+    return client.post("/dashboard/login", data=form | {"password": password}, **options)
+
+
+@pytest.fixture
+def researcher(run):
+    def researcher(lab):
+        client = lab.app().test_client()
+        assert log_in(client, run("password", lab.folder).split()[-1]).status_code == 302
+        return client
+
+    return researcher
+
+
+def test_nothing_opens_without_a_login(lab):
+    app, who = lab.app(), lab.join().session.row.pseudonym
+    client, values = app.test_client(), {"task": "memory", "door": "closed", "cohort": "pilot"}
+    assert "no password yet" in client.get("/dashboard/login").text
+    rules = [rule for rule in app.url_map.iter_rules() if rule.endpoint.startswith("dashboard.")]
+    assert len(rules) > 5
+    for rule in rules:
+        path = rule.build(values | {"pseudonym": who, "batch_id": 1}, append_unknown=False)[1]
+        reply = client.open(path, method="POST" if "POST" in rule.methods else "GET")
+        assert reply.status_code == 400 or reply.location == "/dashboard/login"
+
+
+def test_guessing_is_slowed_for_that_address_alone(lab, run):
+    password, client = run("password", lab.folder).split()[-1], lab.app().test_client()
+    assert [log_in(client, "guess").status_code for _ in range(6)] == [401] * 5 + [429]
+    assert log_in(client, password).status_code == 429
+    afar = {"environ_base": {"REMOTE_ADDR": "192.0.2.1"}}
+    assert client.get("/dashboard/login", **afar).status_code == 403  # not without HTTPS
+    secure = {"base_url": "https://localhost", "headers": {"Referer": "https://localhost/"}}
+    cookie = log_in(client, password, **afar, **secure).headers["Set-Cookie"]
+    assert all(part in cookie for part in ("Secure", "HttpOnly", "SameSite=Strict"))
+
+
+def test_a_change_needs_the_pages_own_token_and_a_new_password_ends_logins(lab, researcher, run):
+    client = researcher(lab)
+    assert client.post("/dashboard/tasks/memory/closed").status_code == 400
+    client.post("/dashboard/tasks/naming/paused", data=csrf(client.get("/dashboard")))
+    assert [gate.door for gate in lab.rows("gates")] == ["open", "paused"]
+    run("password", lab.folder)
+    assert client.get("/dashboard").location == "/dashboard/login"
+
+
+def test_cost_and_export(make_lab, researcher):
+    lab = make_lab(recruitment={"fee_percent": 10, "memory": {"max_participants": 5}})
+    lab.launch("memory")
+    person = lab.join()
+    person.answer(person.trial(), 0), person.answer(person.trial(), 90)
+    client = researcher(lab)
+    page = client.get("/dashboard").text
+    assert "2.48 <small>of at most 22.00" in page  # (0.50 + 1.75) × 1.1, and 5 × 4.00 × 1.1
+    assert "1 of 6 responses; 50% accepted" in page
+    archive = zipfile.ZipFile(io.BytesIO(client.get("/dashboard/export/live.zip").data))
+    assert archive.read("live/trials.csv").count(b"\n") == 3
+
+
+def test_the_live_kde_peaks_where_the_responses_are(make_lab, researcher):
+    lab = make_lab(memory={"margin_deg": 180})
+    person, view = lab.join(), views_at(100, 30)
+    person.send(trial := person.trial(), reproduction(trial) | {"view": view.tolist()})
+    picture = researcher(lab).get(f"/dashboard/batches/{person.batch.id}/kde.png").data
+    pixels = np.array(Image.open(io.BytesIO(picture)).convert("L"))
+    row, column = np.unravel_index(pixels.argmin(), pixels.shape)
+    x, y = project(np.array([0.853, 0.5, -0.150]))
+    assert (column, row) == pytest.approx((119 * (x + 2) / 4, 59 * (1 - y) / 2), abs=1)
+
+
+@pytest.mark.fault("Dallinger 2311")
+def test_the_dashboards_work_does_not_grow_with_the_trials(make_lab, researcher):
+    """Its pages never read the trials; benchmarks/dashboard.py times them at 80,000."""
+    lab = make_lab(memory={"chains": 20, "iterations": 4, "trials_per_participant": 10})
+    client, statements = researcher(lab), []
+    event.listen(lab.database.engine, "before_cursor_execute", lambda *a: statements.append(a[2]))
+
+    def statements_for_the_pages():
+        statements.clear()
+        assert [client.get(f"/dashboard{page}").status_code for page in ("", "/people")] == [
+            200,
+            200,
+        ]
+        return list(statements)
+
+    lab.join().work()
+    at_first = statements_for_the_pages()
+    lab.fill("memory")
+    assert statements_for_the_pages() == at_first
+    assert not any(re.search(r"\b(trials|nodes)\b", statement) for statement in at_first)
