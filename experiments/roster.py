@@ -31,6 +31,11 @@ class Session:
         return self.batch.task.flags(self.row.marks, self.row.answered)
 
     @property
+    def recruited(self) -> bool:
+        """Not a bot, or someone trying a pilot without the recruiter's link: those earn nothing."""
+        return self.batch.provenance == "human" and self.row.recruiter == self.offer.recruiter
+
+    @property
     def finished(self) -> bool:
         """Whether they were given the completion code, or will be."""
         return self.state in (Outcome.COMPLETED, Outcome.FAILED_PRACTICE, Outcome.KEPT_MISSING)
@@ -57,8 +62,7 @@ class Session:
     @property
     def cost(self) -> Decimal:
         """With the recruiter's fee."""
-        fee = self.offer.fee_percent if self.row.recruiter == self.offer.recruiter else 0
-        return (self.base_pay + self.bonus) * (100 + fee) / 100
+        return (self.base_pay + self.bonus) * (100 + self.offer.fee_percent) / 100 * self.recruited
 
 
 def roster(connection: Connection, now: float | None = None) -> list[Session]:

@@ -45,6 +45,8 @@ def open_database(study: Study) -> Database:
         )
     if not url and marker.exists():
         raise InputError(f"this study is in PostgreSQL: set DATABASE_URL, or remove {marker}")
+    if not url and not file.exists():
+        file.touch(0o600)  # It will hold recruiters' ids.
     database = Database(url) if url else Database.file(file)
     try:
         with database.write() as connection:

@@ -43,8 +43,8 @@ def payments(
         typer.echo(f"Not yet payable, since they may still finish: {waiting}.")
     if write:
         for path, group in bulk_files.write_bulk_files(ledger, accounts).items():
-            row = group[0].session.row
-            typer.echo(f"Wrote {path}, for {row.recruiter} {row.recruiter_study or ''}".rstrip())
+            row, cohort = group[0].session.row, group[0].session.batch.cohort
+            typer.echo(f"Wrote {path}, for {row.recruiter}, {row.recruiter_study or cohort}")
     if payouts := ledger.payouts():
         typer.echo()
         print_table(

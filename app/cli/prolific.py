@@ -63,6 +63,12 @@ class _Desk:
         if found.unlisted:
             names = ", ".join(each.session.row.pseudonym for each in found.unlisted)
             typer.echo(f"Not in Prolific's list, so never paid from here: {names}.")
+        for account, status in found.listed:
+            if account.session.finished and status in ("RETURNED", "TIMED-OUT"):
+                typer.echo(
+                    f"{account.payee} finished here, but is {status} there. To give them their "
+                    "base pay, approve them on Prolific's site."
+                )
         if found.strangers:
             typer.echo(f"Awaiting review, but unfinished here, so left to you: {found.strangers}.")
         return found

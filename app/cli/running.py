@@ -36,7 +36,9 @@ def _describe(plan: "Plan", currency: str) -> list[str]:
         f"People needed: about {plan.people:,}, from {plan.basis}",
         f"Cap: {plan.cap:,} participants, of whom {plan.joined:,} have joined",
         f"Pay: {offer.terms.base_pay:.2f} {currency} for {plan.minutes:.0f} minutes, which is "
-        f"{plan.hourly_pay} an hour without the bonus of up to {task.max_bonus:.2f}",
+        f"{plan.hourly_pay} an hour"
+        + f" without the bonus of up to {task.max_bonus:.2f}"
+        * bool(task.max_bonus),
         f"Most it can cost: {plan.most:,} {currency}, with a fee of {offer.fee_percent}%",
     ]
     warnings = task.launch_warnings()

@@ -13,11 +13,12 @@ def bulk_lines(payments: Iterable[tuple[str, Account]]) -> str:
 
 
 def write_bulk_files(ledger: Ledger, accounts: list[Account]) -> dict[Path, list[Account]]:
-    """Reserve all that is owed, and write a file for each of a recruiter's studies."""
+    """Reserve all that is owed, and write a file for each recruiter's study, or each cohort."""
     groups = defaultdict(list)
     for account in accounts:
         if account.owed:
-            groups[account.session.row.recruiter, account.session.row.recruiter_study].append(
+            row = account.session.row
+            groups[row.recruiter, row.recruiter_study or account.session.batch.cohort].append(
                 account
             )
     written = {}

@@ -74,7 +74,7 @@ class Ledger:
         self.folder, self._database, self._clock = folder / "payouts", database, clock
 
     def accounts(self) -> list[Account]:
-        """One for each session of a person; bots have none."""
+        """One for each session of a recruited person."""
         with self._transaction() as connection:
             return self._accounts(connection)
 
@@ -165,7 +165,7 @@ class Ledger:
         return [
             Account(session, money.from_cents(cents[session.row.id]))
             for session in roster(connection, self._clock())
-            if session.batch.provenance == "human"
+            if session.recruited
         ]
 
     def _add(

@@ -71,7 +71,7 @@ def test_cost_and_export(make_lab, researcher):
     client = researcher(lab)
     page = client.get("/dashboard").text
     assert "2.48 <small>of at most 22.00" in page  # (0.50 + 1.75) × 1.1, and 5 × 4.00 × 1.1
-    assert "1 of 6 responses; 50% accepted" in page
+    assert "1 of 6 responses" in page and "50% of answers accepted" in page
     archive = zipfile.ZipFile(io.BytesIO(client.get("/dashboard/export/live.zip").data))
     assert archive.read("live/trials.csv").count(b"\n") == 3
 

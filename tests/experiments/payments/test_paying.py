@@ -103,6 +103,17 @@ def test_only_those_who_finished_here_are_approved(lab, mock, run):
     assert statuses == ["APPROVED", "APPROVED", "RETURNED", "AWAITING REVIEW"]
 
 
+def test_someone_who_finished_but_timed_out_there_is_pointed_out(lab, mock, run):
+    mock.submit(prolific_ids(1), "TIMED-OUT")
+    said = run("prolific", lab.folder, "approve", "--yes")
+    assert f"{prolific_ids(1)['PROLIFIC_PID']} finished here, but is TIMED-OUT" in said
+
+
+def test_trying_a_pilot_without_the_recruiters_link_earns_nothing(lab, run):
+    lab.join("naming").work()
+    assert "6.20 USD" in run("payments", lab.folder)
+
+
 def test_paying_shows_the_total_waits_for_a_yes_and_keeps_to_prolifics_list(lab, mock, run):
     made_up = take_part(lab, mock, 4, (0, 0), listed=False)
     take_part(lab, mock, 5, (0, 0), listed=False, submission=1)  # someone else's submission
