@@ -7,10 +7,11 @@ drops databases of its own on that PostgreSQL server.
 import argparse
 import random
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,7 @@ from app.cli.common import print_table
 from benchmarks import contestants
 from benchmarks.contestants import Contestant
 
+_PEER = "Dallinger", "PostgreSQL"
 CLIENTS = 20
 CROWD, HUMAN_PACE_S = 500, 15
 
@@ -74,52 +76,50 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--postgresql", metavar="URL", help="also measure on this server")
     parser.add_argument("--dallinger", type=Path, metavar="VENV", help="needs redis-server too")
-    parser.add_argument("--seconds", type=float, default=20, help="for each row")
+    parser.add_argument("--seconds", type=float, default=15, help="for each turn")
+    parser.add_argument("--rounds", type=int, default=3, help="the median one is shown")
     options = parser.parse_args()
     if options.dallinger and not options.postgresql:
         parser.error("Dallinger needs --postgresql")
 
-    peer, rows = None, []
-    if options.dallinger:
-        peer = measure(
-            contestants.dallinger(options.postgresql, options.dallinger), CLIENTS, options.seconds
-        )
-
-    def add(name: str, result: Result, floor: Result | None = None) -> None:
-        rows.append(
-            (
-                *(name, f"{result.per_second:.1f}", f"{result.cpu_ms:.2f}", f"{result.p99_ms:.0f}"),
-                f"{result.blank} of {result.trials}",
-                f"{result.cpu_ms / floor.cpu_ms:.2f}" if floor else "",
-                f"{result.per_second / peer.per_second:.0f}" if floor and peer else "",
-            )
-        )
-
-    if peer:
-        add("Dallinger, PostgreSQL", peer)
-    for database, url in [
-        ("SQLite", None),
-        *[("PostgreSQL", options.postgresql)] * bool(options.postgresql),
-    ]:
-        floor = measure(contestants.floor(url), CLIENTS, options.seconds)
-        add(f"Floor, {database}", floor)
-        for chains in (500, 5000):
-            ours = measure(contestants.viewchain(url, chains), CLIENTS, options.seconds)
-            add(f"viewchain, {database}, {chains} chains", ours, floor)
-        crowd = measure(contestants.viewchain(url, 500), CROWD, 3 * options.seconds, HUMAN_PACE_S)
-        add(f"viewchain, {database}, {CROWD} at a human pace", crowd)
-    print_table(
-        (
-            "Server",
-            "Trials/s",
-            "CPU ms",
-            "p99 ms",
-            "No stimulus",
-            "CPU / floor",
-            "Speed / Dallinger",
-        ),
-        rows,
+    databases = {"SQLite": None} | (
+        {"PostgreSQL": options.postgresql} if options.postgresql else {}
     )
+    starters: dict[tuple[str, str], Callable[[], AbstractContextManager[Contestant]]] = {}
+    if options.dallinger:
+        starters[_PEER] = partial(contestants.dallinger, options.postgresql, options.dallinger)
+    for database, url in databases.items():
+        starters["Floor", database] = partial(contestants.floor, url)
+        for chains in (500, 5000):
+            starters[f"{chains} chains", database] = partial(contestants.viewchain, url, chains)
+
+    # A machine's speed drifts, so the servers take turns, several times over.
+    rounds = [
+        {name: measure(start(), CLIENTS, options.seconds) for name, start in starters.items()}
+        for _ in range(options.rounds)
+    ]
+    ranked = {
+        name: sorted((r[name] for r in rounds), key=lambda r: r.per_second) for name in starters
+    }
+    results = {name: each[len(each) // 2] for name, each in ranked.items()}
+    for database, url in databases.items():
+        crowd = measure(contestants.viewchain(url, 500), CROWD, 4 * HUMAN_PACE_S, HUMAN_PACE_S)
+        results[f"{CROWD} at a human pace", database] = crowd
+
+    rows = []
+    for name, result in results.items():
+        row = [*name, f"{result.per_second:.1f}", f"{result.cpu_ms:.2f}", f"{result.p99_ms:.0f}"]
+        row += [f"{result.blank} of {result.trials}", "", "", ""]
+        if name in ranked:
+            row[-3] = f"{ranked[name][0].per_second:.0f} to {ranked[name][-1].per_second:.0f}"
+        if name[0].endswith("chains"):
+            row[-2] = f"{result.cpu_ms / results['Floor', name[1]].cpu_ms:.2f}"
+            row[-1] = (
+                f"{result.per_second / results[_PEER].per_second:.1f}" if _PEER in results else ""
+            )
+        rows.append(row)
+    figures = "Trials/s", "CPU ms", "p99 ms", "No stimulus", "Range of trials/s"
+    print_table(("Server", "Database", *figures, "CPU / floor", "Speed / Dallinger"), rows)
 
 
 if __name__ == "__main__":

@@ -97,7 +97,7 @@ class Admission:
 
         The page makes up the token, so that repeating this is harmless.
         """
-        with self._database.write() as connection:
+        with self._database.write(beside_routing=True) as connection:
             if connection.scalar(select(tokens.c.participant_id).filter_by(sha256=digest(token))):
                 return
             place = self._find_place(connection, entry)

@@ -54,12 +54,16 @@ class Database:
         return str(self.url.database if self.is_sqlite else self.url.set(query={}))
 
     @contextmanager
-    def write(self) -> Iterator[Connection]:
-        """A transaction with the database to itself. It is on disk when the block ends."""
+    def write(self, beside_routing: bool = False) -> Iterator[Connection]:
+        """A transaction with the database to itself. It is on disk when the block ends.
+
+        One that only adds rows may run ``beside_routing``, and so hold up no `write_rows`.
+        """
         with self.write_rows() as connection:
             if not self.is_sqlite:
                 connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_LOCK})")
-                if connection.exec_driver_sql("SELECT to_regclass('participants')").scalar():
+                made = "SELECT to_regclass('participants')"
+                if not beside_routing and connection.exec_driver_sql(made).scalar():
                     connection.exec_driver_sql("LOCK TABLE participants IN EXCLUSIVE MODE")
             yield connection
 
