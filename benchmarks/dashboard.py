@@ -20,6 +20,7 @@ from experiments.admission import Entry, digest
 from experiments.bots import Bot
 from experiments.database import set_fact
 from experiments.launch import open_pilot
+from experiments.progress import progress
 from experiments.refusals import Refused
 from experiments.storage import open_database
 from experiments.study import BUILT_IN, create_study
@@ -60,6 +61,8 @@ def main() -> None:
             while True:
                 take_part(site, rng)
         full = {name: milliseconds(path) for name, path in PAGES.items()}
+        with site.database.read() as connection:
+            print(f"All: {sum(each.answered for each in progress(connection)):,} answers")
     print_table(
         ("Page", "A tenth, ms", "All, ms", "Ratio"),
         ((n, f"{tenth[n]:.0f}", f"{full[n]:.0f}", f"{full[n] / tenth[n]:.1f}") for n in PAGES),

@@ -183,6 +183,9 @@ class Admission:
             "submission": identity.submission,
             "recruiter_study": identity.study,
             "code": "V" + secrets.token_hex(5).upper(),
+            "claim": digest(
+                " ".join([identity.person, entry.task, identity.submission or batch.object])
+            ),
             "device": entry.device and entry.device.model_dump(),
             "setup": batch.task.setup(self._rng),
             "consented_at": now,

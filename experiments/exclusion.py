@@ -61,8 +61,8 @@ def regrowth_cost(connection: Connection, person_ids: Sequence[int]) -> Cost:
 def withdraw(database: Database, person_id: int) -> None:
     """Erase a person's answers, device and ids, from the tables and from the disk.
 
-    What stays is a nameless row with their pay, for the accounts and the cap. Later responses in
-    their chains stay too, but not the stimuli that were copies of theirs.
+    What stays is a nameless row with their counts and pay, for the accounts and the cap. Later
+    responses in their chains stay too, but not the stimuli that were copies of theirs.
     """
     rng, sessions = np.random.default_rng(), _sessions([person_id])
     own_trials = trials.c.participant_id.in_(sessions)
@@ -91,13 +91,22 @@ def withdraw(database: Database, person_id: int) -> None:
             participants.update()
             .where(participants.c.person_id == person_id)
             .values(outcome=func.coalesce(participants.c.outcome, Outcome.LEFT), active_until=0)
-            .values(setup={}, marks={}, hits=0, practice_hits=0, misses_running=0, **erased)
+            .values(setup={}, marks={}, **erased)
         )
         change(connection, people, person_id, recruiter_id=None, withdrawn_at=time.time())
-    scrub(database)
+    _scrub(database)
 
 
-def scrub(database: Database) -> None:
+def withdraw_again(database: Database, pseudonyms: Sequence[str]) -> None:
+    """Erase any of these people whom a backup has brought back."""
+    back = people.c.pseudonym.in_(pseudonyms) & people.c.withdrawn_at.is_(None)
+    with database.read() as connection:
+        person_ids = connection.scalars(select(people.c.id).where(back)).all()
+    for person_id in person_ids:
+        withdraw(database, person_id)
+
+
+def _scrub(database: Database) -> None:
     """Rewrite the database's files, in whose free space deleted rows would linger."""
     with database.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
         if database.is_sqlite:

@@ -105,6 +105,8 @@ def launch(study: Study, database: Database, names: list[str], dry_run: bool = F
             set_gate(connection, task.name, offer_id=offer_id, places=plan.people, cap=plan.cap)
         if dry_run:
             connection.rollback()
+    if not dry_run:
+        study.launch_marker.touch()
     return plans
 
 
@@ -181,7 +183,7 @@ def _sessions(connection: Connection, task: Task, cohort: Cohort) -> list[AnyRow
 
 
 def _plan(connection: Connection, task: Task, offer: Offer) -> Plan:
-    basis = f"no pilot, assuming that {_ASSUMED_YIELD:.0%} of trials are passed on"
+    basis = f"a guess, for want of a pilot, that {_ASSUMED_YIELD:.0%} of trials are passed on"
     share, minutes = _ASSUMED_YIELD, offer.terms.minutes
     for cohort in (Cohort.LIVE, Cohort.PILOT, Cohort.SIMULATED):
         # Dropouts count; those still at work, and visits that never began, do not.

@@ -34,7 +34,7 @@ def has_data(study: Study) -> bool:
     return (study.folder / _FILE).exists() or (study.folder / _MARKER).exists()
 
 
-def open_database(study: Study) -> Database:
+def open_database(study: Study, to_restore: bool = False) -> Database:
     """The PostgreSQL database in DATABASE_URL, or else the study's own SQLite file."""
     file, marker, url = study.folder / _FILE, study.folder / _MARKER, postgresql_url()
     # Either slip would quietly start an empty study beside the real one.
@@ -58,6 +58,12 @@ def open_database(study: Study) -> Database:
                 set_fact(connection, "study", study.settings.id)
             for task in set(TASKS) - set(connection.scalars(select(gates.c.task))):
                 connection.execute(gates.insert(), {"task": task})
+            if study.launch_marker.exists() and not (to_restore or _any_live(connection)):
+                raise InputError(
+                    f"this study was launched, but {database} knows nothing of it. Put its "
+                    "database back, or `viewchain restore` it. For a new study, remove "
+                    f"{study.launch_marker}"
+                )
     except DatabaseError as error:
         raise InputError(f"{database} cannot be opened: {error.orig}") from None
     if url:
@@ -97,8 +103,14 @@ def restore(study: Study, database: Database, path: Path) -> None:
                 _upgrade(source, "head")
                 _require_same_study(source, study, str(path))
                 _copy_rows(source, target)
+                if not _any_live(target):
+                    study.launch_marker.unlink(missing_ok=True)
         except DatabaseError as error:
             raise InputError(f"{path} cannot be restored: {error.orig}") from None
+
+
+def _any_live(connection: Connection) -> bool:
+    return bool(connection.scalar(select(func.count(gates.c.offer_id))))
 
 
 def _require_same_study(connection: Connection, study: Study, what: str) -> None:

@@ -40,6 +40,16 @@ class Study:
     def objects(self) -> list[str]:
         return _object_names(self.folder / "objects")
 
+    @property
+    def launch_marker(self) -> Path:
+        """Exists once a task is live, so that a lost database is not taken for a new pilot."""
+        return self.folder / "launched"
+
+    @property
+    def withdrawals(self) -> Path:
+        """The pseudonyms of those who withdrew, kept where a restore cannot bring them back."""
+        return self.folder / "withdrawn.txt"
+
     def mesh(self, name: str) -> Mesh:
         return Mesh.read(mesh_path(self.folder, choose(name, self.objects, "object in this study")))
 

@@ -174,6 +174,9 @@ participants = Table(
     Column("submission", Text),
     Column("recruiter_study", Text),
     _required("code", Text, unique=True),  # their completion code, if the study has none
+    # A hash of who was recruited to do what. Payments go by it, so that they still count if a
+    # restore loses the session and the person does it again.
+    _required("claim", Text),
     Column("device", JSON(none_as_null=True)),
     _required("setup", JSON),
     Column("page", Text),  # the page load that now speaks for the participant
@@ -251,7 +254,7 @@ payments = Table(
     "payments",
     metadata,
     Column("payout_id", ForeignKey("payouts.id"), primary_key=True),
-    Column("participant_id", ForeignKey("participants.id"), primary_key=True),
+    Column("claim", Text, primary_key=True),
     _required("cents", BigInteger),
 )
 

@@ -44,7 +44,7 @@ def payments(
     if write:
         for path, group in bulk_files.write_bulk_files(ledger, accounts).items():
             row, cohort = group[0].session.row, group[0].session.batch.cohort
-            typer.echo(f"Wrote {path}, for {row.recruiter}, {row.recruiter_study or cohort}")
+            typer.echo(f"Wrote {path}, for {row.recruiter_study or cohort} ({row.recruiter})")
     if payouts := ledger.payouts():
         typer.echo()
         print_table(
@@ -77,7 +77,8 @@ def print_accounts(accounts: list["Account"], currency: str) -> None:
     rows = []
     for each in accounts:
         session = each.session
-        state = session.state + ", excluded" * bool(session.row.excluded_reason)
+        state = "withdrew" if session.row.withdrawn_at else session.state
+        state += ", excluded" * bool(session.row.excluded_reason)
         who = (
             session.row.pseudonym,
             each.payee,

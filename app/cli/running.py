@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from app.cli.common import StudyFolder, Tasks, Yes, open_study, task_names
+from models.errors import InputError
 
 if TYPE_CHECKING:
     from experiments.launch import Plan
@@ -22,12 +23,16 @@ def launch(
 ) -> None:
     """Check a task, estimate its size and cost, and freeze its design. From then on it is live."""
     from experiments.launch import launch as launch_tasks
+    from experiments.offers import Door, get_gate
 
     study, database = open_study(folder)
     for plan in launch_tasks(study, database, task_names(tasks), dry_run):
         typer.echo(f"{plan.task.name}: {'ready, but not launched' if dry_run else 'live'}")
         for line in _describe(plan, study.settings.currency):
             typer.echo(f"  {line}")
+        with database.read() as connection:
+            if (state := get_gate(connection, plan.task.name).door) != Door.OPEN:
+                typer.echo(f"  It is {state}: `viewchain door {folder} open` lets people in.")
 
 
 def _describe(plan: "Plan", currency: str) -> list[str]:
@@ -35,7 +40,7 @@ def _describe(plan: "Plan", currency: str) -> list[str]:
     lines = [
         f"People needed: about {plan.people:,}, from {plan.basis}",
         f"Cap: {plan.cap:,} participants, of whom {plan.joined:,} have joined",
-        f"Pay: {offer.terms.base_pay:.2f} {currency} for {plan.minutes:.0f} minutes, which is "
+        f"Pay: {offer.terms.base_pay:.2f} {currency} for {plan.minutes:.0f} min, which is "
         f"{plan.hourly_pay} an hour"
         + f" without the bonus of up to {task.max_bonus:.2f}"
         * bool(task.max_bonus),
@@ -44,6 +49,10 @@ def _describe(plan: "Plan", currency: str) -> list[str]:
     warnings = task.launch_warnings()
     if plan.cap < plan.people:
         warnings.append("The cap is below the estimate, so the task will probably not finish.")
+    if offer.recruiter == "sona" and (offer.terms.base_pay or task.max_bonus):
+        warnings.append(
+            "This promises money on SONA. For credit alone, set base_pay and max_bonus to 0."
+        )
     least = _PROLIFIC_LEAST_AN_HOUR.get(currency, 0)
     if offer.recruiter == "prolific" and plan.hourly_pay < least:
         warnings.append(f"Prolific asks for at least {least} {currency} an hour; raise base_pay.")
@@ -128,9 +137,10 @@ def withdraw(
     study, database = open_study(folder)
     with database.read() as connection:
         person = find_person(connection, who)
-    accounts = [
-        a for a in Ledger(database, folder).accounts() if a.session.row.person_id == person.id
-    ]
+    ledger = Ledger(database, folder)
+    if ledger.unsettled():
+        raise InputError("a payout is open, and may be theirs; settle it with `viewchain payments`")
+    accounts = [each for each in ledger.accounts() if each.session.row.person_id == person.id]
     if unpaid := sum(account.unpaid for account in accounts):
         typer.echo(
             f"They have earned {unpaid} {study.settings.currency} that is not yet paid. Erasing "
@@ -138,6 +148,8 @@ def withdraw(
         )
     if not yes:
         typer.confirm(f"Erase all answers and ids of {person.pseudonym}, for good?", abort=True)
+    with study.withdrawals.open("a", encoding="utf-8") as record:
+        record.write(f"{person.pseudonym}\n")
     exclusion.withdraw(database, person.id)
     typer.echo(f"Erased {person.pseudonym}. Earlier backups and exports still hold their data.")
 
@@ -156,8 +168,20 @@ def backup(
 
 def restore(folder: StudyFolder, file: Annotated[Path, typer.Argument(help="A backup.")]) -> None:
     """Load a backup into a study's empty database."""
-    from experiments import storage
+    from experiments import exclusion, storage
+    from experiments.offers import Door, get_gate, set_gate
+    from experiments.study import load_study
 
-    study, database = open_study(folder)
+    study = load_study(folder)
+    database = storage.open_database(study, to_restore=True)
     storage.restore(study, database, file)
-    typer.echo(f"Restored {file} into {database}")
+    with database.write() as connection:  # They may have been closed since the backup.
+        for task in task_names(None):
+            if get_gate(connection, task).door == Door.OPEN:
+                set_gate(connection, task, door=Door.PAUSED)
+    if study.withdrawals.exists():
+        exclusion.withdraw_again(database, study.withdrawals.read_text("utf-8").split())
+    typer.echo(
+        f"Restored {file} into {database}. Sessions and exclusions since then are not in it."
+    )
+    typer.echo(f"No task takes newcomers until `viewchain door {folder} open`.")

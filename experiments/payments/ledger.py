@@ -87,10 +87,8 @@ class Ledger:
 
     def members(self, payout_id: str) -> list[Account]:
         with self._transaction() as connection:
-            ids = set(
-                connection.scalars(select(payments.c.participant_id).filter_by(payout_id=payout_id))
-            )
-            return [each for each in self._accounts(connection) if each.session.row.id in ids]
+            claims = _lines(connection, payout_id)
+            return [each for each in self._accounts(connection) if each.session.row.claim in claims]
 
     def total_sent(self, recruiter_study: str) -> int:
         """The cents ever sent or found for one study, paid or not. It never falls."""
@@ -132,7 +130,7 @@ class Ledger:
         with self._transaction() as connection:
             payout = _get(connection, payout_id)
             if payout.state != was:
-                raise InputError(f"payout {payout_id} is {payout.state}, and no longer {was}")
+                raise InputError(f"payout {payout_id} is already {payout.state}")
             change(connection, payouts, payout_id, state=to, changed_at=self._clock())
             self._write_receipt(connection, payout_id)
 
@@ -159,11 +157,11 @@ class Ledger:
 
     def _accounts(self, connection: Connection) -> list[Account]:
         counted = payouts.c.state.in_((*_OPEN, State.PAID))
-        cents = Counter[int]()
+        cents = Counter[str]()
         for row in connection.execute(select(payments).join(payouts).where(counted)):
-            cents[row.participant_id] += row.cents
+            cents[row.claim] += row.cents
         return [
-            Account(session, money.from_cents(cents[session.row.id]))
+            Account(session, money.from_cents(cents[session.row.claim]))
             for session in roster(connection, self._clock())
             if session.recruited
         ]
@@ -175,7 +173,7 @@ class Ledger:
         state: State,
         lines: list[tuple[Account, Decimal]],
     ) -> str:
-        cents = {account.session.row.code: money.cents(amount) for account, amount in lines}
+        cents = {account.session.row.claim: money.cents(amount) for account, amount in lines}
         payout = {
             "id": "out-" + secrets.token_hex(4),
             "route": route,
@@ -190,20 +188,14 @@ class Ledger:
         return str(payout["id"])
 
     def _write_receipt(self, connection: Connection, payout_id: str) -> None:
-        lines = select(participants.c.code, payments.c.cents).join(payments)
-        receipt = {
-            "payout": _get(connection, payout_id)._asdict(),
-            "cents": {
-                row.code: row.cents
-                for row in connection.execute(lines.where(payments.c.payout_id == payout_id))
-            },
-        }
+        payout = _get(connection, payout_id)._asdict()
+        receipt = {"payout": payout, "cents": _lines(connection, payout_id)}
         write_durably(self.folder / f"{payout_id}.json", json.dumps(receipt, indent=1))
 
 
 def write_durably(path: Path, text: str) -> None:
     """Write a file whole or not at all, and onto the disk."""
-    path.parent.mkdir(exist_ok=True)
+    path.parent.mkdir(0o700, exist_ok=True)  # Bulk files hold recruiters' ids.
     with path.with_suffix(".unfinished").open("w", encoding="utf-8", newline="") as file:
         file.write(text)
         file.flush()
@@ -216,6 +208,11 @@ def _get(connection: Connection, payout_id: str) -> AnyRow:
     if payout is None:
         raise InputError(f"there is no payout {payout_id!r}; `viewchain payments` lists them")
     return payout
+
+
+def _lines(connection: Connection, payout_id: str) -> dict[str, int]:
+    rows = connection.execute(select(payments).filter_by(payout_id=payout_id))
+    return {row.claim: row.cents for row in rows}
 
 
 def _require_settled(connection: Connection) -> None:
@@ -234,10 +231,9 @@ def _require_settled(connection: Connection) -> None:
 
 def _insert(connection: Connection, payout: dict[str, object], cents: dict[str, int]) -> None:
     connection.execute(payouts.insert(), payout)
-    members = participants.c.code.in_(cents)
-    for row in connection.execute(select(participants).where(members)).all():
-        line = {"payout_id": payout["id"], "participant_id": row.id, "cents": cents[row.code]}
-        connection.execute(payments.insert(), line)
+    lines = [{"payout_id": payout["id"], "claim": claim, "cents": cents[claim]} for claim in cents]
+    connection.execute(payments.insert(), lines)
+    members = participants.c.claim.in_(cents)
     # A dropout who was paid for part of the work cannot come back and be paid for all of it.
     ended = func.coalesce(participants.c.outcome, Outcome.LEFT)
     connection.execute(participants.update().where(members).values(outcome=ended))

@@ -82,6 +82,14 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("task", name=op.f("pk_gates")),
     )
     op.create_table(
+        "payments",
+        sa.Column("payout_id", sa.Text(), nullable=False),
+        sa.Column("claim", sa.Text(), nullable=False),
+        sa.Column("cents", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(["payout_id"], ["payouts.id"], name=op.f("fk_payments_payout_id")),
+        sa.PrimaryKeyConstraint("payout_id", "claim", name=op.f("pk_payments")),
+    )
+    op.create_table(
         "chains",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("batch_id", sa.Integer(), nullable=False),
@@ -111,6 +119,7 @@ def upgrade() -> None:
         sa.Column("submission", sa.Text(), nullable=True),
         sa.Column("recruiter_study", sa.Text(), nullable=True),
         sa.Column("code", sa.Text(), nullable=False),
+        sa.Column("claim", sa.Text(), nullable=False),
         sa.Column("device", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("setup", sa.JSON(), nullable=False),
         sa.Column("page", sa.Text(), nullable=True),
@@ -142,17 +151,6 @@ def upgrade() -> None:
         ),
     )
     op.create_index("participants_of_a_batch", "participants", ["batch_id"], unique=False)
-    op.create_table(
-        "payments",
-        sa.Column("payout_id", sa.Text(), nullable=False),
-        sa.Column("participant_id", sa.Integer(), nullable=False),
-        sa.Column("cents", sa.BigInteger(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["participant_id"], ["participants.id"], name=op.f("fk_payments_participant_id")
-        ),
-        sa.ForeignKeyConstraint(["payout_id"], ["payouts.id"], name=op.f("fk_payments_payout_id")),
-        sa.PrimaryKeyConstraint("payout_id", "participant_id", name=op.f("pk_payments")),
-    )
     op.create_table(
         "tokens",
         sa.Column("sha256", sa.Text(), nullable=False),

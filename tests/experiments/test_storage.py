@@ -33,13 +33,26 @@ def test_a_backup_restores_whole_and_work_goes_on(lab, run, empty_database, tmp_
     assert "never overwrites" in run("restore", lab.folder, tmp_path / "b.db", fails=True)
 
     lose_database(lab, empty_database)
+    assert "this study was launched" in run("serve", lab.folder, fails=True)
     run("restore", lab.folder, tmp_path / "b.db")
+    assert "and paused" in run("status", lab.folder)
+    run("door", lab.folder, "open")
     lab.database = storage.open_database(lab.study)
     assert everything(lab.database) == before
     lab.restart()
     assert person.answer(trial)["next"]["outcome"] == "completed"
     lab.fill("memory")
     assert_chains_whole(lab.database)
+
+
+def test_a_restore_does_not_bring_back_someone_who_withdrew(lab, run, empty_database, tmp_path):
+    leaver, stayer = (lab.join().work().session.row for _ in range(2))
+    run("backup", lab.folder, "--out", tmp_path / "b.db")
+    run("withdraw", lab.folder, leaver.pseudonym, "--yes")
+    lose_database(lab, empty_database)
+    run("restore", lab.folder, tmp_path / "b.db")
+    lab.restart()
+    assert {trial.participant_id for trial in lab.rows("trials")} == {stayer.id}
 
 
 def test_a_backup_amid_writes_is_of_one_moment(make_lab):

@@ -283,6 +283,25 @@ def test_a_bulk_file_is_written_once_even_across_a_restore(lab, run, empty_datab
     assert not list(lab.folder.glob("payouts/*.csv"))
 
 
+def test_someone_paid_but_lost_in_a_restore_is_not_paid_again(
+    lab, mock, run, empty_database, tmp_path
+):
+    run("backup", lab.folder, "--out", tmp_path / "before.db")
+    take_part(lab, mock, 4, (0, 0))
+    run("payments", lab.folder, "--write")
+    assert "a payout is open" in run(
+        "withdraw", lab.folder, prolific_ids(4)["PROLIFIC_PID"], fails=True
+    )
+    run("payments", lab.folder, "--paid", next(lab.folder.glob("payouts/*.csv")).stem)
+    lose_database(lab, empty_database)
+    run("restore", lab.folder, tmp_path / "before.db")
+    run("door", lab.folder, "open")
+    lab.restart()
+    run("payments", lab.folder)
+    take_part(lab, mock, 4, (0, 0))
+    assert "0.00 USD" in run("payments", lab.folder)
+
+
 @pytest.mark.fault("psiTurk 190")
 def test_two_people_with_one_assignment_id_are_paid_separately(make_lab, run):
     lab = make_lab(recruitment={"recruiter": "connect"})
