@@ -34,5 +34,7 @@ def _rows(task: Task, bots: list[Bot], rng: np.random.Generator) -> list[Json]:
             response = task.simulate(bots[int(rng.integers(len(bots)))], stimulus)
             if payload := task.judge(stimulus, response).payload:
                 nodes.append(payload)
-        rows += [task.row(chain, at, nodes[at]) for at in range(task.first_row, len(nodes))]
+        rows += [
+            r for at in range(task.first_row, len(nodes)) for r in task.rows(chain, at, nodes[at])
+        ]
     return rows

@@ -25,8 +25,8 @@ from benchmarks.simulated import write_dataset
 from experiments.dataset import DataSet, read_dataset
 from experiments.tasks import Memory, Naming
 from models.sphere import interpolation
-from simulations.views.evidence import gather
-from simulations.views.fit import PERMUTATIONS, rotation_null, search_grid
+from simulations.views.fitting.fit import PERMUTATIONS
+from simulations.views.fitting.grid import gather, rotation_null, search_grid
 from simulations.workers import Workers
 
 T = TypeVar("T")
@@ -56,13 +56,18 @@ def measure(data: DataSet, name: str, threads: int) -> tuple[list[str], bool]:
     model, workers = models.ViewModel(), Workers(threads)
     evidence, betas = gather(data, name, model), np.array(model.betas)[:, None]
     (surface, patterns), ours = timed(lambda: search_grid(evidence, model, workers))
-    test = timed(lambda: rotation_null(evidence, patterns, PERMUTATIONS, 0, workers))[1]
-    to_fine = interpolation(evidence.lattice, evidence.fine_lattice)
+    turns, chains, names = (
+        models.random_views(np.random.default_rng(0), PERMUTATIONS),
+        evidence.chains,
+        evidence.names,
+    )
+    test = timed(lambda: rotation_null(evidence, patterns, turns, workers))[1]
+    to_fine = interpolation(names.lattice, chains.fine_lattice)
     with threadpool_limits(threads):
         (objective, r), theirs = timed(
             lambda: textbook.grid(
-                *(evidence.viewspace, evidence.lattice, to_fine),
-                *(evidence.comparison.memory_kde, evidence.comparison.responses),
+                *(names.viewspace, names.lattice, to_fine),
+                *(chains.comparison.memory_kde, chains.comparison.responses),
                 *(model.betas, model.sigma_ps, model.sigma_ss),
             )
         )

@@ -195,7 +195,7 @@ class Admission:
         insert = participants.insert().returning(participants.c.id)
         number = connection.execute(insert, participant).scalar_one()
         if not entry.bot:
-            _log.info("Session %s joined %s on %s", number, entry.task, batch.object)
+            _log.info("Session %s joined %s %s", number, entry.task, batch.object)
         return number
 
 

@@ -28,7 +28,7 @@ class Design:
     display: Display
     currency: str
     text: dict[str, str]  # the task's own part of text.toml
-    mesh: str  # SHA-256
+    mesh: str | None  # SHA-256
 
     def settings(self) -> Json:
         """As it is stored, and exported."""
@@ -44,7 +44,7 @@ class Design:
         task = self.task
         return {
             **{f"{task.name}.{key}": value for key, value in task if key not in task.growable},
-            **{f"display.{key}": value for key, value in self.display},
+            **{f"display.{key}": value for key, value in self.display if self.mesh},
             **{f"{key} in text.toml": value for key, value in self.text.items()},
             "currency": self.currency,
             "mesh": self.mesh,
@@ -103,7 +103,7 @@ def get_mesh(connection: Connection, sha256: str) -> bytes | None:
 def design_of(study: Study, task: Task, name: str) -> Design:
     """The study's present design of a task on one object."""
     text = {key: value for key, value in study.text.items() if key.startswith(f"{task.name}_")}
-    mesh = hashlib.sha256(study.mesh(name).to_ply()).hexdigest()
+    mesh = hashlib.sha256(study.mesh(name).to_ply()).hexdigest() if task.shows_object else None
     return Design(task, study.settings.display, study.settings.currency, text, mesh)
 
 
@@ -117,7 +117,7 @@ def open_batch(
 ) -> Batch:
     """The batch of the study's present design, made or given more chains if need be."""
     design = design_of(study, task, name)
-    if get_mesh(connection, design.mesh) is None:
+    if design.mesh and get_mesh(connection, design.mesh) is None:
         connection.execute(
             meshes.insert(), {"sha256": design.mesh, "ply": study.mesh(name).to_ply()}
         )

@@ -1,11 +1,12 @@
-"""How simulated participants remember and name views.
+"""How simulated participants remember, name and choose views.
 
 Bots know only geometry. Memory is pulled toward the object's six faces, upright or upside down,
 and words follow the same faces. Nothing here comes from the model that is fitted to their data.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from string import ascii_lowercase
 
 import numpy as np
 
@@ -29,6 +30,7 @@ _FACE_WORDS = {
     "bottom": {"bottom": 0.8, "below": 0.3, "underside": 0.3},
 }
 _OBLIQUE_WORDS = ("tilted", "angled", "diagonal", "corner", "three-quarter")
+_ROLL_WORDS = ("upright", "upside down", "sideways")
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,30 @@ class Bot:
                 self.tastes[word] = self.rng.lognormal(0, 0.5)
         odds = [aptness.get(word.casefold(), 0.001) * self.tastes[word] for word in words]
         return words[self._choose(np.array(odds))]
+
+    def typical_view(self) -> Floats:
+        """Upright and from a little above: mostly at three quarters, sometimes from the side."""
+        azimuth = self.rng.choice([-90, -45, 0, 45, 90], p=[0.12, 0.33, 0.1, 0.33, 0.12])
+        return views_at(*self.rng.normal([azimuth, 15, 0], [12, 8, 4]))
+
+    def list_words(self, least: int) -> list[str]:
+        """Some of the words that it knows, carelessly typed, and some that nobody else gives."""
+        known = [*{word: 0 for words in _FACE_WORDS.values() for word in words}]
+        known += [*_OBLIQUE_WORDS, *_ROLL_WORDS]
+        odds = normalize(self.rng.lognormal(0, 1, len(known)) / np.arange(4, len(known) + 4))
+        words = self.rng.choice(known, self.rng.integers(4, 10), replace=False, p=odds).tolist()
+        habits: list[Callable[[str], str]] = [
+            str,
+            str.capitalize,
+            lambda word: word.replace(" ", "-"),
+        ]
+        words = list(map(habits[self._choose(np.array([4.0, 1, 1]))], words))
+        rare = self.rng.choice(list(ascii_lowercase), (max(least - len(words), 1), 7))
+        return words + ["".join(letters) for letters in rare]
+
+    def timing(self, median_ms: float) -> dict[str, int | str]:
+        """What every response says of how it was given."""
+        return {"response_ms": round(median_ms * self.rng.lognormal(0, 0.4)), "input": "simulated"}
 
     def _choose(self, odds: Floats) -> int:
         return int(np.searchsorted(np.cumsum(normalize(odds))[:-1], self.rng.random()))

@@ -36,15 +36,22 @@ _PARTICIPANT_COLUMNS = (
 
 
 def export(
-    database: Database, out: Path, cohort: Cohort | None = None, batch_ids: Sequence[int] = ()
+    database: Database,
+    out: Path,
+    cohort: Cohort | None = None,
+    batch_ids: Sequence[int] = (),
+    task: str | None = None,
 ) -> tuple[list[Progress], list[Progress]]:
     """Write one cohort's data, as of one moment. Returns the batches written and those left out.
 
     By default that is the live cohort if there is one, or else the one with most responses; and of
-    each task and object, the design last worked on.
+    each task and object, the design last worked on. With ``task``, the others are ignored.
     """
     with database.read() as connection, staged(out, "export") as folder:
         available = [each for each in progress(connection) if each.participants]
+        available = [each for each in available if task in (None, each.batch.task.name)]
+        if task and not available:
+            raise InputError(f"nobody has done the {task} task yet; it is at /{task}")
         chosen = _named(available, batch_ids) if batch_ids else _latest(available, cohort)
         _write(connection, _compatible([each.batch for each in chosen]), folder)
     return chosen, [each for each in available if each not in chosen]
@@ -101,7 +108,13 @@ def _write(connection: Connection, batches: list[Batch], folder: Path) -> None:
     for name, task in TASKS.items():
         write_table(
             folder / f"{name}.csv",
-            ("object", *task.columns, "participant", "answered_at", "provenance"),
+            (
+                *["object"] * task.shows_object,
+                *task.columns,
+                "participant",
+                "answered_at",
+                "provenance",
+            ),
             (row for b in batches if b.task.name == name for row in _node_rows(connection, b)),
         )
     write_table(
@@ -132,9 +145,10 @@ def _write(connection: Connection, batches: list[Batch], folder: Path) -> None:
         ),
     )
     for batch in batches:
-        path = mesh_path(folder, batch.object)
-        path.parent.mkdir(exist_ok=True)
-        path.write_bytes(get_mesh(connection, batch.design.mesh) or b"")
+        if batch.design.mesh:
+            path = mesh_path(folder, batch.object)
+            path.parent.mkdir(exist_ok=True)
+            path.write_bytes(get_mesh(connection, batch.design.mesh) or b"")
     (folder / "codebook.md").write_bytes((files("experiments") / "codebook.md").read_bytes())
     description = {
         "format": FORMAT,
@@ -171,12 +185,9 @@ def _node_rows(connection: Connection, batch: Batch) -> Iterator[Json]:
         .order_by(chains.c.number, nodes.c.iteration)
     )
     for node in connection.execute(query):
-        yield {
-            **_labels(batch),
-            **batch.task.row(node.number, node.iteration, node.payload),
-            "participant": node.pseudonym,
-            "answered_at": _time(node.answered_at),
-        }
+        who = {"participant": node.pseudonym, "answered_at": _time(node.answered_at)}
+        for row in batch.task.rows(node.number, node.iteration, node.payload):
+            yield _labels(batch) | row | who
 
 
 def _trial_rows(connection: Connection, batch: Batch) -> Iterator[Json]:

@@ -64,7 +64,7 @@ def open_pilot(study: Study, database: Database, rng: np.random.Generator) -> Pi
             if not get_gate(connection, name).offer_id:
                 pilots += [
                     open_batch(connection, study, task, object_name, cohort, rng)
-                    for object_name in study.objects
+                    for object_name in task.objects(study.objects)
                     for cohort in (Cohort.PILOT, Cohort.SIMULATED)
                 ]
         return Pilot(
@@ -82,7 +82,7 @@ def unlaunched_edits(connection: Connection, study: Study) -> list[str]:
         )
         return get_offer(connection, offer_id) != Offer.of(study, name) or {
             (batch.object, batch.task.chain_count) for batch in live
-        } != {(object_name, task.chain_count) for object_name in study.objects}
+        } != {(object_name, task.chain_count) for object_name in task.objects(study.objects)}
 
     gates = {name: get_gate(connection, name).offer_id for name in TASKS}
     return [name for name, offer_id in gates.items() if offer_id and edited(name, offer_id)]
@@ -98,7 +98,7 @@ def launch(study: Study, database: Database, names: list[str], dry_run: bool = F
         plans = []
         for task in tasks:
             _require_unchanged(connection, study, task)
-            for object_name in study.objects:
+            for object_name in task.objects(study.objects):
                 open_batch(connection, study, task, object_name, Cohort.LIVE, rng)
             plans.append(plan := _plan(connection, task, Offer.of(study, task.name)))
             offer_id = store_offer(connection, plan.offer)
@@ -133,7 +133,7 @@ def _require_objects(study: Study) -> None:
 def _require_unchanged(connection: Connection, study: Study, task: Task) -> None:
     changes = {}
     for batch in find_batches(connection, task=task.name, cohort=Cohort.LIVE):
-        if batch.object not in study.objects:
+        if batch.object not in task.objects(study.objects):
             changes[f"the object {batch.object}"] = "is gone; `viewchain export` has its mesh"
             continue
         was, now = batch.design.values(), design_of(study, task, batch.object).values()

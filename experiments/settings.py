@@ -15,7 +15,7 @@ from pydantic import (
 
 from experiments.dataset.names import choose
 from experiments.stimuli.display import Display
-from experiments.tasks import TASKS, Memory, Naming, Task
+from experiments.tasks import TASKS, Canonical, Memory, Naming, Task, Words
 from experiments.tasks.base import Money
 
 MAX_ANSWER_CHARACTERS = 2000
@@ -44,6 +44,8 @@ class Recruitment(_Table):
     fee_percent: Decimal | None = Field(None, ge=0, le=1000)
     memory: Terms = Terms(base_pay=Decimal("0.50"), minutes=30)
     naming: Terms = Terms(base_pay=Decimal("0.75"), minutes=8)
+    canonical: Terms = Terms(base_pay=Decimal("0.30"), minutes=2)
+    words: Terms = Terms(base_pay=Decimal("0.60"), minutes=4)
 
     @field_validator(*TASKS, mode="before")
     @classmethod
@@ -72,6 +74,8 @@ class Settings(_Table):
     lease_minutes: float = Field(5, gt=0, le=1440)
     memory: Memory = Memory()
     naming: Naming = Naming()
+    canonical: Canonical = Canonical()
+    words: Words = Words()
     display: Display = Display()
     recruitment: Recruitment = Recruitment()
     questions: tuple[Question, ...] = Field((), max_length=30)

@@ -14,6 +14,7 @@ from pydantic import ValidationError
 from experiments.dataset.files import read_text
 from experiments.dataset.folder import mesh_path
 from experiments.dataset.names import choose, fold
+from experiments.lexicon import read_lexicon
 from experiments.settings import Settings
 from experiments.stimuli.mesh import Mesh
 from models.errors import InputError
@@ -88,8 +89,6 @@ def load_study(folder: Path | str) -> Study:
 
 def create_study(folder: Path, objects: list[str], **changes: Any) -> Study:
     """Make a study folder with built-in objects. ``changes`` go into study.toml."""
-    import tomlkit
-
     names = [choose(name, _object_names(BUILT_IN), "built-in object") for name in objects]
     for default in DEFAULTS.iterdir():
         if (folder / default.name).exists():
@@ -97,9 +96,7 @@ def create_study(folder: Path, objects: list[str], **changes: Any) -> Study:
     folder.mkdir(parents=True, exist_ok=True)
     for default in DEFAULTS.iterdir():
         (folder / default.name).write_bytes(default.read_bytes())
-    document: Any = tomlkit.parse(read_text(folder / "study.toml"))
-    _merge(document, {"id": secrets.token_hex(8), **changes})
-    (folder / "study.toml").write_text(tomlkit.dumps(document), "utf-8")
+    edit_settings(folder, id=secrets.token_hex(8), **changes)
 
     study = load_study(folder)
     for name in names:
@@ -110,9 +107,20 @@ def create_study(folder: Path, objects: list[str], **changes: Any) -> Study:
     return study
 
 
+def edit_settings(folder: Path, **changes: Any) -> None:
+    """Change keys of study.toml, and keep its comments."""
+    import tomlkit
+
+    document: Any = tomlkit.parse(read_text(folder / "study.toml"))
+    _merge(document, changes)
+    unfinished = folder / "study.unfinished"
+    unfinished.write_text(tomlkit.dumps(document), "utf-8")
+    unfinished.replace(folder / "study.toml")
+
+
 def _merge(table: Any, changes: dict[str, Any]) -> None:
     for key, value in changes.items():
-        if isinstance(value, dict):
+        if isinstance(value, dict) and key in table:
             _merge(table[key], value)
         else:
             table[key] = value
@@ -132,8 +140,12 @@ def _read_toml(path: Path) -> dict[str, Any]:
 
 
 def _read_settings(path: Path) -> Settings:
+    settings = _read_toml(path)
+    naming = settings.get("naming")
+    if isinstance(naming, dict) and isinstance(naming.get("words"), str):
+        naming["words"] = read_lexicon(path.parent / naming["words"])
     try:
-        return Settings.model_validate(_read_toml(path))
+        return Settings.model_validate(settings)
     except ValidationError as invalid:
         raise InputError("\n".join(f"{path}: {_explain(e)}" for e in invalid.errors())) from None
 

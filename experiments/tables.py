@@ -115,7 +115,7 @@ batches = Table(
     _required("object", Text),
     _required("cohort", Text),
     _required("design", JSON),
-    _required("mesh", ForeignKey("meshes.sha256")),
+    Column("mesh", ForeignKey("meshes.sha256")),  # none for a task that shows no object
     _required("created_at", Double),
 )
 

@@ -7,13 +7,15 @@ from models.ib import IBCurve, ib_curve, reconstructions
 from models.information import entropy, jsd, mutual_information
 from models.rotations import angle_between, even_views, positions, random_views, roll, views_at
 from models.semantics import lattice_naming, view_meanings, viewspace
-from models.sphere import fibonacci_lattice, histograms, kde, kernel
-from models.view_model import ViewModel, predict
+from models.spaces import histograms, kde, kernel
+from models.sphere import lattice as fibonacci_lattice
+from models.view_model import SO3Model, ViewModel, predict
 
 __all__ = [
     "Comparison",
     "IBCurve",
     "InputError",
+    "SO3Model",
     "ViewModel",
     "angle_between",
     "entropy",

@@ -4,10 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from models.arrays import Floats, normalize
+from models.arrays import Floats, Ints, normalize
 from models.information import jsd
-from models.rotations import azimuth_elevation, matrices, points_at
-from models.sphere import interpolation, kde, kernel
+from models.spaces import kde, kernel, space_of
+
+_TABLE_ROWS_AT_ONCE = 400
 
 
 class Comparison:
@@ -16,27 +17,23 @@ class Comparison:
     ``counts`` (iterations + 1, fine) holds the responses snapped to ``fine_lattice``. The measure
     is Pearson's r over all iterations, each weighted by its number of responses. Interpolation is
     linear, so r is a dot product on the coarse lattice, between a model's pattern and the data's.
+    Iterations from ``pooled_from`` on count as converged.
     """
 
-    def __init__(self, counts: Floats, lattice: Floats, fine_lattice: Floats, variance: float):
+    def __init__(
+        self,
+        counts: Floats,
+        lattice: Floats,
+        fine_lattice: Floats,
+        variance: float,
+        pooled_from: int = 1,
+    ):
         self.responses = counts.sum(axis=1)
         self.memory_kde = kde(counts, fine_lattice, variance)
         self._counts, self._fine, self._variance = counts, fine_lattice, variance
-        self._to_fine = interpolation(lattice, fine_lattice)
+        self._to_fine = space_of(lattice).interpolation(lattice, fine_lattice)
+        self.converged = slice(pooled_from, len(counts))
         self._root_weights = np.sqrt(normalize(self.responses)).astype(np.float32)
-
-    @property
-    def converged(self) -> slice:
-        """The iterations that are pooled as converged: from halfway along a typical chain.
-
-        Measured on the longest chain, the second half of unfinished data might be that chain alone.
-        """
-        return slice(self.reached_by(0.5) // 2 + 1, len(self.responses))
-
-    def reached_by(self, share: float) -> int:
-        """The last iteration with at least this share of the responses of the fullest one."""
-        responses = self.responses[1:]
-        return 1 + int(np.flatnonzero(responses >= share * responses.max())[-1])
 
     def model_kde(self, beliefs: Floats) -> Floats:
         """Beliefs (iterations + 1, lattice) as distributions on the fine lattice."""
@@ -58,35 +55,52 @@ class Comparison:
         pattern *= self._root_weights[:, None]
         squared = pattern.reshape(-1, beliefs.shape[-1]) @ (to_fine.T @ to_fine).toarray()
         pattern = pattern.reshape(*beliefs.shape[:-2], -1)
-        return pattern / np.sqrt(np.vecdot(pattern, squared.reshape(pattern.shape)))[..., None]
+        squared = np.vecdot(pattern, squared.reshape(pattern.shape))
+        return pattern / np.sqrt(np.maximum(squared, 1e-20))[..., None]
 
     def r(self, patterns: Floats) -> Floats:
         """Each pattern's correlation with the memory KDEs."""
         data = self._data_patterns(self.memory_kde.T[:, None, :].astype(np.float32))[0]
         return np.vecdot(patterns, data).astype(float)
 
+    def shares(self, groups: Ints, iterations: Ints, cells: Ints) -> tuple[Floats, Floats]:
+        """The data's pattern, unscaled, as a sum over groups of nodes; and each two's product."""
+        from scipy.sparse import csr_array
+
+        smooth = kernel(self._fine, self._fine, self._variance).clip(1e-12)
+        scales = self._root_weights / (self._counts @ smooth.sum(axis=1))
+        smooth = (smooth - smooth.mean(axis=1, keepdims=True)).astype(np.float32)
+        count, to_fine = groups.max() + 1, self._to_fine.astype(np.float32)
+        shares, products = [], np.zeros((count, count), np.float32)
+        for iteration, scale in enumerate(scales):
+            here = iterations == iteration
+            weights = np.full(here.sum(), scale, np.float32)
+            part = csr_array((weights, (groups[here], cells[here])), (count, len(smooth))) @ smooth
+            products += part @ part.T
+            shares.append(part @ to_fine)
+        return np.hstack(shares), products
+
     def refitter(self, patterns: Floats) -> Callable[[Floats], Floats]:
         """A function from rotations (n, 4) of the memory KDEs to the best r of any pattern (n,)."""
-        table, candidates = self._kde_by_degree(), patterns.reshape(-1, patterns.shape[-1])
+        table, candidates = self._kde_table(), patterns.reshape(-1, patterns.shape[-1])
 
         def best_r(rotations: Floats) -> Floats:
-            points = np.tensordot(self._fine, matrices(rotations), (1, 1)).astype(np.float32)
-            azimuth, elevation = azimuth_elevation(points)
-            cells = (elevation + 90.5).astype(np.intp) * 361 + (azimuth + 180.5).astype(np.intp)
-            data = self._data_patterns(table.take(cells, axis=0))
+            rows = space_of(self._fine).table_rows(self._fine, rotations)
+            data = self._data_patterns(table.take(rows, axis=0))
             return (data @ candidates.T).max(axis=1).astype(float)
 
         return best_r
 
-    def _kde_by_degree(self) -> Floats:
-        """The unnormalised KDEs at each whole degree of elevation and azimuth. (181 × 361, T).
+    def _kde_table(self) -> Floats:
+        """The unnormalised KDEs at each of the space's `table_points`. (rows, iterations + 1).
 
         Looking rotated points up here keeps the KDEs as sharp as the unrotated ones. Interpolating
         on the fine lattice would blur them, and so change the null distribution.
         """
         fine, counts = self._fine.astype(np.float32), self._counts.T.astype(np.float32)
-        rings = points_at(np.arange(-180, 181), np.arange(-90, 91)[:, None]).astype(np.float32)
-        return np.concatenate([kernel(ring, fine, self._variance) @ counts for ring in rings])
+        points = space_of(fine).table_points().astype(np.float32)
+        blocks = np.array_split(points, len(points) // _TABLE_ROWS_AT_ONCE)
+        return np.concatenate([kernel(block, fine, self._variance) @ counts for block in blocks])
 
     def _data_patterns(self, densities: Floats) -> Floats:
         """Standardise densities (fine, sets, T) in place, and carry them to the coarse lattice."""
@@ -97,8 +111,3 @@ class Comparison:
         norms = np.sqrt(np.einsum("ij,ij->j", flat, flat).reshape(sets, rows).sum(axis=1))
         coarse = self._to_fine.T.astype(np.float32) @ flat
         return coarse.T.reshape(sets, -1) / norms[:, None]
-
-
-def p_value(observed: float, null: Floats) -> float:
-    """The share of the null distribution, counting the observation, that is at least as large."""
-    return (1 + int((null >= observed).sum())) / (1 + len(null))

@@ -79,9 +79,12 @@ def points_at(azimuth: ArrayLike, elevation: ArrayLike) -> Floats:
     return np.stack([np.cos(up) * np.sin(around), np.sin(up), np.cos(up) * np.cos(around)], -1)
 
 
-def roll(views: ArrayLike) -> Floats:
-    """Degrees by which the object's up axis is turned anticlockwise on screen; 0 is upright."""
-    up = matrices(views)[..., :, 1]
+def roll(views: ArrayLike, axis: ArrayLike = FACES["top"]) -> Floats:
+    """Degrees by which an axis of the object is turned anticlockwise from the screen's up.
+
+    For the default axis, 0 is upright.
+    """
+    up = matrices(views) @ np.asarray(axis)
     return np.degrees(np.arctan2(-up[..., 0], up[..., 1]))
 
 
@@ -104,3 +107,9 @@ def views_at(azimuth: ArrayLike, elevation: ArrayLike, roll: ArrayLike = 0) -> F
 def face_views() -> dict[str, Floats]:
     """The upright view of each of the six faces."""
     return {name: views_at(*azimuth_elevation(np.array(at))) for name, at in FACES.items()}
+
+
+def axis_views() -> Floats:
+    """The 24 views in which the object's axes lie along the screen's: each face at four rolls."""
+    faces = azimuth_elevation(np.array(list(FACES.values())))
+    return views_at(*faces, [[0], [90], [180], [270]]).reshape(-1, 4)

@@ -2,9 +2,14 @@
 
 import numpy as np
 
+from models import sphere
 from models.arrays import Floats, normalize
 from models.information import jsd
-from models.sphere import kernel
+from models.resampling import p_value
+from models.rotations import positions
+from models.spaces import kernel
+
+_SIGN_FLIPS = 499
 
 
 def lattice_naming(counts: Floats, points: Floats, lattice: Floats, variance: float) -> Floats:
@@ -14,6 +19,25 @@ def lattice_naming(counts: Floats, points: Floats, lattice: Floats, variance: fl
     Every view weighs the same, however many people named it.
     """
     return normalize(kernel(lattice, points, variance) @ normalize(counts))
+
+
+def roll_dependence_p(
+    counts: Floats, views: Floats, lattice: Floats, variance: float, rng: np.random.Generator
+) -> float:
+    """Test whether words depend on roll as well as on position. ``lattice`` is one of SO(3).
+
+    What position leaves unexplained is smoothed onto the lattice, and its variation with roll is
+    compared with that after random changes of sign.
+    """
+    points, places = positions(views), sphere.lattice(400)
+    by_position = lattice_naming(counts, points, places, variance / 8)[sphere.snap(points, places)]
+    unexplained = (normalize(counts) - by_position).astype(np.float32)
+    weights = normalize(kernel(lattice, views, variance))
+    same_position = positions(lattice) @ positions(lattice).T > 1 - 1e-9
+    weights = (weights - normalize(same_position * 1.0) @ weights).astype(np.float32)
+    signs = rng.choice(np.array([-1, 1], np.float32), (_SIGN_FLIPS, len(views), 1))
+    null = np.array([np.linalg.norm(weights @ (sign * unexplained)) for sign in signs])
+    return p_value(float(np.linalg.norm(weights @ unexplained)), null)
 
 
 def viewspace(naming: Floats) -> Floats:

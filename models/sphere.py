@@ -1,16 +1,19 @@
-"""Lattices, kernels, interpolation and density estimates on the sphere of view positions."""
+"""The sphere of view positions. Its points are unit vectors."""
 
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from models.arrays import Floats, Ints, normalize
+from models.arrays import Floats, Ints, bounded_exp, normalize
+from models.rotations import azimuth_elevation, matrices, points_at, positions
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
+NAME = "the sphere"
 
-def fibonacci_lattice(count: int) -> Floats:
+
+def lattice(count: int) -> Floats:
     """``count`` nearly evenly spaced unit vectors, spiralling from +Y to −Y. Shape (count, 3)."""
     steps = np.arange(count)
     height = 1 - (2 * steps + 1) / count
@@ -19,14 +22,24 @@ def fibonacci_lattice(count: int) -> Floats:
     return np.column_stack([radius * np.sin(turn), height, radius * np.cos(turn)])
 
 
+def locate(views: Floats) -> Floats:
+    return positions(views)
+
+
+def on_sphere(points: Floats) -> Floats:
+    return points
+
+
+def angles_deg(first: Floats, second: Floats) -> Floats:
+    return np.degrees(np.arccos(np.vecdot(first, second).clip(-1, 1)))
+
+
 def kernel(centres: Floats, points: Floats, variance: float) -> Floats:
     """``exp(−‖a − b‖² / 2σ)`` between unit vectors, σ being a variance. (centres, points)."""
     exponent = centres @ points.T
     exponent -= 1
     exponent /= variance
-    # Denormal numbers would slow every product that the result enters.
-    exponent.clip(0.8 * np.log(np.finfo(exponent.dtype).tiny), 0, out=exponent)
-    return np.exp(exponent, out=exponent)
+    return bounded_exp(exponent)
 
 
 def snap(points: Floats, lattice: Floats) -> Ints:
@@ -34,18 +47,6 @@ def snap(points: Floats, lattice: Floats) -> Ints:
     from scipy.spatial import KDTree
 
     return KDTree(lattice).query(points)[1]
-
-
-def histograms(points: Floats, groups: Ints, lattice: Floats) -> Floats:
-    """Count each group's points on the lattice. Shape (groups.max() + 1, lattice)."""
-    counts = np.zeros((groups.max() + 1, len(lattice)))
-    np.add.at(counts, (groups, snap(points, lattice)), 1)
-    return counts
-
-
-def kde(counts: Floats, lattice: Floats, variance: float) -> Floats:
-    """Smooth rows of counts on a lattice into distributions on it."""
-    return normalize(counts @ kernel(lattice, lattice, variance))
 
 
 def interpolation(lattice: Floats, points: Floats) -> "csr_array":
@@ -69,3 +70,15 @@ def interpolation(lattice: Floats, points: Floats) -> "csr_array":
         (normalize(weights.clip(0)).ravel(), (rows, corners.ravel())),
         shape=(len(points), len(lattice)),
     )
+
+
+def table_points() -> Floats:
+    """The point that each row of a lookup table stands for: each whole degree of both angles."""
+    return points_at(np.arange(-180, 181), np.arange(-90, 91)[:, None]).reshape(-1, 3)
+
+
+def table_rows(points: Floats, rotations: Floats) -> Ints:
+    """The row of each point, after each rotation of the object's frame. (points, rotations)."""
+    turned = np.tensordot(points, matrices(rotations), (1, 1)).astype(np.float32)
+    azimuth, elevation = azimuth_elevation(turned)
+    return (elevation + 90.5).astype(np.intp) * 361 + (azimuth + 180.5).astype(np.intp)

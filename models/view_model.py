@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from models.chains import simulate_chains
 from models.errors import InputError
 from models.ib import IBCurve, ib_curve, reconstructions
 from models.semantics import view_meanings
-from models.sphere import kernel
+from models.spaces import kernel
 
 MAX_LATTICE_POINTS = 10_000
 MAX_GRID_CELLS = 20_000
@@ -20,6 +21,7 @@ MAX_GRID_CELLS = 20_000
 class ViewModel:
     """The grid to search and the model's fixed settings. Every σ is a variance."""
 
+    space: ClassVar[str] = "sphere"
     betas: tuple[float, ...] = (1.0, *(1 + np.geomspace(0.05, 9, 19)).round(4).tolist())
     sigma_ps: tuple[float, ...] = (0.001, 0.0025, 0.005, 0.0075, 0.01, 0.02, 0.04)
     sigma_ss: tuple[float, ...] = (0.0125, 0.025, 0.05, 0.1, 0.2, 0.4, 0.8)
@@ -28,6 +30,7 @@ class ViewModel:
     fine_points: int = 1600
     naming_variance: float = 0.2
     kde_variance: float = 0.0125
+    sampled_percepts: bool = False  # each step draws its view from the belief
 
     def __post_init__(self) -> None:
         for name in ("betas", "sigma_ps", "sigma_ss"):
@@ -56,14 +59,35 @@ class ViewModel:
             raise InputError(f"the grid has {cells:,} cells; the limit is {MAX_GRID_CELLS:,}")
 
 
+@dataclass(frozen=True)
+class SO3Model(ViewModel):
+    """The same model on whole views, roll included. Its lattice is coarser, and its KDE wider."""
+
+    space: ClassVar[str] = "so3"
+    betas: tuple[float, ...] = (1.0, 1.5, 2.0, 3.0, 5.0, 10.0, 20.0)
+    sigma_ps: tuple[float, ...] = (0.001, 0.0025, 0.005, 0.01, 0.02)
+    sigma_ss: tuple[float, ...] = (0.05, 0.1, 0.2, 0.4, 0.8)
+    lattice_points: int = 1944
+    fine_points: int = 1944
+    kde_variance: float = 0.05
+
+
 def predict(
-    model: ViewModel, space: Floats, lattice: Floats, sigma_p: float, iterations: int
+    model: ViewModel,
+    space: Floats,
+    lattice: Floats,
+    sigma_p: float,
+    iterations: int,
+    source: Floats | None = None,
+    seed: int = 0,
 ) -> tuple[IBCurve, Floats]:
     """Solve IB at one σ_p, and run the chains for every β and σ_s.
 
-    Returns the IB solutions and the mean beliefs, shape (β, σ_s, iterations + 1, lattice).
+    ``source`` is p(m), uniform by default. ``seed`` matters only to sampled percepts. Returns the
+    IB solutions and the mean beliefs, shape (β, σ_s, iterations + 1, lattice).
     """
-    source = np.full(len(space), 1 / len(space))
+    source = np.full(len(space), 1 / len(space)) if source is None else source
+    draws = seed if model.sampled_percepts else None
     meanings = view_meanings(space, sigma_p)
     curve = ib_curve(source, meanings, model.betas, steps=model.ib_steps)
     percepts = [kernel(lattice, lattice, sigma_s) for sigma_s in model.sigma_ss]
@@ -73,5 +97,5 @@ def predict(
             beliefs[b] = beliefs[b - 1]
         else:
             heard = reconstructions(source, meanings, encoder)
-            beliefs[b] = simulate_chains(percepts, heard, iterations)
+            beliefs[b] = simulate_chains(percepts, heard, iterations, draws)
     return curve, beliefs

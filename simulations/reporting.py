@@ -2,17 +2,25 @@
 
 import base64
 import io
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import matplotlib
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
+from simulations.workers import Workers
+
 WIDTH = 7.2  # inches: a journal page's two columns
 INK, ACCENT, GRAY = "#1c2430", "#24519b", "#9aa3b1"
+WARM = "#c8501e"
+_DPI, _DPI_IN_PAGE = 300, 200
+
+K = TypeVar("K", bound=Hashable)
 
 _STYLE: Any = {
     "font.size": 8,
@@ -22,32 +30,49 @@ _STYLE: Any = {
     "legend.frameon": False,
     "figure.constrained_layout.use": True,
     "pdf.fonttype": 42,  # journals refuse Type 3 fonts
-    "savefig.dpi": 300,
+    "savefig.dpi": _DPI,
+    "figure.dpi": _DPI,
 }
 
 
-def save_figure(draw: Callable[[], Figure], stem: Path, provenance: Sequence[str]) -> str:
-    """Write a figure as PDF and PNG, and return it as an address to put in a page.
+@dataclass(frozen=True)
+class Drawing:
+    stem: str  # of its files
+    draw: Callable[[], Figure]
+    provenance: Sequence[str]
 
-    Figures travel without their report, so one of data that no person gave says so itself.
-    """
-    stem.parent.mkdir(exist_ok=True)
-    png = stem.with_name(f"{stem.name}.png")
+
+def save_figures(drawings: Mapping[K, Drawing], folder: Path, workers: Workers) -> dict[K, str]:
+    """Write each as PDF and PNG, and return it as an address to put in a page."""
+    folder.mkdir(exist_ok=True)
+    rendered = workers.map(_render, list(drawings.values()), "Drawing", pure_python=True)
+    for drawing, (png, pdf, _) in zip(drawings.values(), rendered, strict=True):
+        (folder / f"{drawing.stem}.png").write_bytes(png)
+        (folder / f"{drawing.stem}.pdf").write_bytes(pdf)
+    return {key: address for key, (_, _, address) in zip(drawings, rendered, strict=True)}
+
+
+def _render(drawing: Drawing) -> tuple[bytes, bytes, str]:
+    png, pdf = io.BytesIO(), io.BytesIO()
     with matplotlib.rc_context(_STYLE):
-        figure = draw()
-        if made := [kind for kind in ("simulated", "model-labelled") if kind in provenance]:
+        figure = drawing.draw()
+        # Figures travel without their report, so one of data that no person gave says so itself.
+        if made := [kind for kind in ("simulated", "model-labelled") if kind in drawing.provenance]:
             figure.supxlabel(f"{' and '.join(made)} data", x=0.995, ha="right", size=6, color=GRAY)
-        figure.savefig(png)
+        pixels, size = FigureCanvasAgg(figure).print_to_buffer()
         figure.set_layout_engine("none")
-        figure.savefig(png.with_suffix(".pdf"), metadata={"CreationDate": None})
-    with Image.open(png) as picture:
-        return data_url(picture)
+        figure.savefig(pdf, format="pdf", dpi=_DPI_IN_PAGE, metadata={"CreationDate": None})
+    picture = Image.frombuffer("RGBA", size, pixels).convert("RGB")
+    picture.save(png, "png", dpi=(_DPI, _DPI), compress_level=2)
+    width, height = (side * _DPI_IN_PAGE // _DPI for side in size)
+    smaller = picture.resize((width, height), Image.Resampling.HAMMING)
+    return png.getvalue(), pdf.getvalue(), data_url(smaller, "webp", quality=85, method=1)
 
 
-def data_url(picture: Image.Image) -> str:
+def data_url(picture: Image.Image, kind: str, **options: Any) -> str:
     content = io.BytesIO()
-    picture.save(content, "webp", quality=90, method=2)
-    return "data:image/webp;base64," + base64.b64encode(content.getvalue()).decode()
+    picture.save(content, kind, **options)
+    return f"data:image/{kind};base64,{base64.b64encode(content.getvalue()).decode()}"
 
 
 def write_page(template: str, path: Path, **values: Any) -> None:

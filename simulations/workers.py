@@ -19,9 +19,17 @@ class Workers:
     jobs: int | None = None  # None is one for each core
     track: Tracker = lambda results, description, total: results
 
-    def map(self, function: Callable[[T], R], items: Sequence[T], description: str) -> list[R]:
-        """``function`` of each item, in order."""
-        parallel = Parallel(self.jobs or -1, prefer="threads", return_as="generator")
+    def map(
+        self,
+        function: Callable[[T], R],
+        items: Sequence[T],
+        description: str,
+        pure_python: bool = False,
+    ) -> list[R]:
+        """``function`` of each item, in order. Work in ``pure_python`` gets processes."""
+        parallel = Parallel(
+            self.jobs or -1, prefer="processes" if pure_python else "threads", return_as="generator"
+        )
         # BLAS rounds differently on more threads, and results must not depend on the workers.
         with threadpool_limits(1, "blas"):
             results = parallel(delayed(function)(item) for item in items)

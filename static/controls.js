@@ -38,8 +38,9 @@ export class Controls {
    * @param {import("./quaternion.js").View} view Where turning begins.
    * @param {(view: import("./quaternion.js").View) => void} draw Called at most once a frame.
    * @param {AbortSignal} signal Ends the controls.
+   * @param {{inPage?: boolean}} options `inPage`: leave the wheel, and keys pressed elsewhere, alone.
    */
-  constructor(stage, view, draw, signal) {
+  constructor(stage, view, draw, signal, { inPage = false } = {}) {
     this.stage = stage;
     this.view = view;
     const on = (target, type, handler) =>
@@ -49,8 +50,8 @@ export class Controls {
     for (const type of ["pointerup", "pointercancel"]) {
       on(stage, type, (event) => this.#pointers.delete(event.pointerId));
     }
-    on(stage, "wheel", this.#wheel);
-    on(window, "keydown", this.#keyDown);
+    if (!inPage) on(stage, "wheel", this.#wheel);
+    on(inPage ? stage : window, "keydown", this.#keyDown);
     on(window, "keyup", (event) => this.#held.delete(axisOf(event)));
     on(window, "blur", () => this.#held.clear());
 

@@ -21,3 +21,14 @@ export function turned(view, turn) {
   const length = Math.hypot(...product);
   return product.map((part) => part / length);
 }
+
+/**
+ * Where a view puts a point of the object.
+ * @param {View} view
+ * @param {number[]} point
+ * @returns {number[]}
+ */
+export function rotate([x, y, z, w], [a, b, c]) {
+  const [p, q, r] = [y * c - z * b + w * a, z * a - x * c + w * b, x * b - y * a + w * c];
+  return [a + 2 * (y * r - z * q), b + 2 * (z * p - x * r), c + 2 * (x * q - y * p)];
+}

@@ -27,22 +27,22 @@ const entry = {
 const server = new Server(entry, (offline) => (element("offline").hidden = !offline));
 
 async function visit() {
-  const viewer = Viewer.create(element("canvas"));
-  if (!viewer) throw new Refusal("no_webgl");
+  const viewer = config.shows_object ? Viewer.create(element("canvas")) : null;
+  if (config.shows_object && !viewer) throw new Refusal("no_webgl");
   const task = await import(`./tasks/${config.task}.js`);
   const resumed = await server.resume();
   const session = resumed ?? (await enter());
   Object.assign(config.text, session.text);
   let { progress } = session;
   if (!progress.outcome) {
-    const loading = server.download(session.mesh);
+    const loading = viewer && server.download(session.mesh);
     element("instructions-text").innerHTML = session.instructions; // made safe by the server
     element("welcome-back").hidden = !(progress.practised || progress.answered);
     if (resumed) offerNewStart();
     show("instructions");
     await pressed(element("start"));
     tell(text("loading"));
-    viewer.load(await loading, session.display);
+    viewer?.load(await loading, session.display);
     progress = await new Trials(server, session, viewer, task).run();
   }
   offerNewStart();

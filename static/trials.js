@@ -8,7 +8,7 @@ import { Refusal } from "./server.js";
  * @property {object} stimulus
  * @property {object} settings The task's table of study.toml.
  * @property {object} setup What was drawn once for this participant.
- * @property {import("./viewer.js").Viewer} viewer
+ * @property {import("./viewer.js").Viewer | null} viewer Null in a task with no object.
  * @property {AbortSignal} signal Aborted when the trial ends, in any way.
  */
 
@@ -16,6 +16,7 @@ import { Refusal } from "./server.js";
  * @typedef {object} Task A module in tasks/.
  * @property {(context: TrialContext) => Promise<object>} run Shows a trial; returns the response.
  * @property {(feedback: object) => string} [describe] Feedback in words, for a task that gives it.
+ * @property {boolean} [untimed] Whether a trial can go on after its page was hidden.
  */
 
 const DOUBLE_CLICK_MS = 400;
@@ -27,7 +28,7 @@ export class Trials {
   /**
    * @param {import("./server.js").Server} server
    * @param {object} session
-   * @param {import("./viewer.js").Viewer} viewer
+   * @param {import("./viewer.js").Viewer | null} viewer
    * @param {Task} task
    */
   constructor(server, session, viewer, task) {
@@ -66,11 +67,11 @@ export class Trials {
     const options = { signal: over.signal };
     const interrupted = new Promise((resolve) => {
       const check = () => {
-        if (document.hidden) resolve({ interruption: "hidden" });
-        if (this.viewer.gl.isContextLost()) resolve({ interruption: "display" });
+        if (document.hidden && !this.task.untimed) resolve({ interruption: "hidden" });
+        if (this.viewer?.gl.isContextLost()) resolve({ interruption: "display" });
       };
       document.addEventListener("visibilitychange", check, options);
-      this.viewer.canvas.addEventListener("webglcontextlost", check, options);
+      this.viewer?.canvas.addEventListener("webglcontextlost", check, options);
       check();
     });
     this.#renewOnActivity(trial, options);
@@ -80,7 +81,7 @@ export class Trials {
       return await Promise.race([interrupted, answered]);
     } finally {
       over.abort();
-      this.viewer.show(null);
+      this.viewer?.show(null);
       element("next").disabled = true;
     }
   }
@@ -92,7 +93,7 @@ export class Trials {
       renewedAt = Date.now();
       this.server.renew(trial.number);
     };
-    for (const type of ["pointerdown", "pointermove", "keydown", "wheel"]) {
+    for (const type of ["pointerdown", "pointermove", "keydown", "input", "wheel"]) {
       addEventListener(type, renew, options);
     }
   }

@@ -21,6 +21,7 @@ for command in (
     preparation.init,
     preparation.add_object,
     preparation.render,
+    preparation.lexicon,
     collection.serve,
     collection.bots,
     running.launch,
@@ -33,6 +34,7 @@ for command in (
     running.backup,
     running.restore,
     collection.export,
+    analysis.analyze,
     analysis.simulate,
 ):
     cli.command()(command)

@@ -1,13 +1,16 @@
 """Commands that turn data into results."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from app.cli import collection
 from app.cli.common import Seed, print_table, track
-from models import ViewModel
+from models import InputError
+
+if TYPE_CHECKING:
+    from experiments.dataset import DataSet
 
 
 def _number(text: str) -> float:
@@ -28,74 +31,183 @@ def _grid(name: str, meaning: str) -> typer.models.OptionInfo:
     )
 
 
-def simulate(
-    data: Annotated[Path, typer.Argument(help="A data set folder, or a study folder.")],
-    out: Annotated[Path, typer.Option(help="The folder for the results.")],
-    objects: Annotated[
-        list[str] | None, typer.Option("--object", metavar="NAME", help="By default, all.")
-    ] = None,
-    betas: Annotated[list[float] | None, _grid("--beta", "The IB trade-off.")] = None,
-    sigma_ps: Annotated[list[float] | None, _grid("--sigma-p", "A meaning's variance.")] = None,
-    sigma_ss: Annotated[list[float] | None, _grid("--sigma-s", "A percept's variance.")] = None,
-    permutations: Annotated[int, typer.Option(min=0, help="0 skips the test.")] = 10_000,
-    ib_steps: Annotated[
-        int | None, typer.Option(min=0, help="Stop IB after this many plain updates.")
-    ] = None,
-    lattice_points: Annotated[int, typer.Option(help="Model views.")] = ViewModel.lattice_points,
-    fine_points: Annotated[int, typer.Option(help="Points of a KDE.")] = ViewModel.fine_points,
-    naming_variance: Annotated[
-        float, typer.Option(help="Smooths the words.")
-    ] = ViewModel.naming_variance,
-    kde_variance: Annotated[
-        float, typer.Option(help="Smooths the responses.")
-    ] = ViewModel.kde_variance,
+Data = Annotated[Path, typer.Argument(help="A data set folder, or a study folder.")]
+Out = Annotated[Path, typer.Option(help="The folder for the results.")]
+Objects = Annotated[
+    list[str] | None, typer.Option("--object", metavar="NAME", help="By default, all.")
+]
+LatticePoints = Annotated[int | None, typer.Option(help="Model views: 324 on the sphere.")]
+FinePoints = Annotated[int | None, typer.Option(help="Points of a KDE: 1600 on the sphere.")]
+NamingVariance = Annotated[float | None, typer.Option(help="Smooths the words: 0.2.")]
+KdeVariance = Annotated[
+    float | None, typer.Option(help="Smooths the responses: 0.0125 on the sphere.")
+]
+Jobs = Annotated[int | None, typer.Option(min=1, help="By default, one for each core.")]
+NoReport = Annotated[bool, typer.Option("--no-report", help="Skip it and the figures.")]
+
+
+def analyze(
+    data: Data,
+    out: Out,
+    objects: Objects = None,
+    modes: Annotated[str, typer.Option(metavar="N|best", help="How many modes to find.")] = "6",
+    bootstrap: Annotated[int, typer.Option(help="Samples of the chains.")] = 1000,
+    rotations: Annotated[int, typer.Option(help="Random rotations for each test.")] = 1000,
+    roll_sd: Annotated[float, typer.Option(help="Smooths roll, in radians.")] = 0.5,
+    lattice_points: LatticePoints = None,
+    fine_points: FinePoints = None,
+    naming_variance: NamingVariance = None,
+    kde_variance: KdeVariance = None,
     seed: Seed = 0,
-    jobs: Annotated[int | None, typer.Option(min=1, help="By default, one for each core.")] = None,
-    no_report: Annotated[
-        bool, typer.Option("--no-report", help="Skip it and the figures.")
-    ] = False,
+    jobs: Jobs = None,
+    no_report: NoReport = False,
 ) -> None:
-    """Fit the Information Bottleneck model to memory and naming data, and write a report."""
-    from experiments.dataset import read_dataset
-    from experiments.study import is_study
-    from simulations.views import fit_views, write_results
-    from simulations.views.results import summary
+    """Analyse convergence, modes, roll, nameability and canonical views, and write a report."""
+    from simulations.views import AnalysisOptions, analyze_views, write_analysis
+    from simulations.views.analysis.results import summary
     from simulations.workers import Workers
 
-    model = ViewModel(
-        tuple(betas or ViewModel.betas),
-        tuple(sigma_ps or ViewModel.sigma_ps),
-        tuple(sigma_ss or ViewModel.sigma_ss),
-        ib_steps,
-        lattice_points,
-        fine_points,
-        naming_variance,
-        kde_variance,
+    if not (modes.isdecimal() or modes.casefold() == "best"):
+        raise InputError(f"--modes is {modes!r}; give a whole number, or best")
+    options = AnalysisOptions(
+        int(modes) if modes.isdecimal() else None,
+        *(bootstrap, rotations, roll_sd),
+        seed=seed,
+        **_given(
+            lattice_points=lattice_points,
+            fine_points=fine_points,
+            naming_variance=naming_variance,
+            kde_variance=kde_variance,
+        ),
     )
-    if is_study(data):
-        collection.export(data, out / "data")
-        data = out / "data"
-    fit = fit_views(
-        read_dataset(data), model, objects or (), permutations, seed, Workers(jobs, track)
-    )
-    write_results(fit, out, report=not no_report)
+    workers = Workers(jobs, track)
+    analysis = analyze_views(_read(data, out), options, objects or (), workers)
+    write_analysis(analysis, out, not no_report, workers)
 
-    numbers = summary(fit)["objects"]
-    columns = ("r", "p_value", "one_word_r", "jsd", "beta", "sigma_p", "sigma_s")
+    numbers = summary(analysis)["objects"]
     print_table(
-        ("object", *columns, "provenance"),
+        (
+            "object",
+            "chains",
+            "converged_at",
+            "best_mode_count",
+            "entropy_fall",
+            "p_value",
+            "provenance",
+        ),
         (
             (
                 name,
-                *("-" if each[key] is None else f"{each[key]:.3g}" for key in columns),
+                each.get("convergence", {}).get("verdict", "-"),
+                *(_cell(each.get(key)) for key in ("converged_at", "best_mode_count")),
+                *(_cell(each.get("naming_entropy", {}).get(key)) for key in ("fall", "p_value")),
                 ", ".join(each["provenance"]),
             )
             for name, each in numbers.items()
         ),
     )
-    for name, each in numbers.items():
-        for note in each["notes"]:
-            typer.echo(f"{name}: {note}")
+    _print_notes(numbers)
+    for left_out in (analysis.left_out, *(each.left_out for each in analysis.objects.values())):
+        for what, reason in left_out.items():
+            typer.echo(f"Left out: {what}, since {reason}.")
+    typer.echo(f"Wrote {out / ('analysis.json' if no_report else 'report.html')}")
+
+
+def simulate(
+    data: Data,
+    out: Out,
+    objects: Objects = None,
+    betas: Annotated[list[float] | None, _grid("--beta", "The IB trade-off.")] = None,
+    sigma_ps: Annotated[list[float] | None, _grid("--sigma-p", "A meaning's variance.")] = None,
+    sigma_ss: Annotated[list[float] | None, _grid("--sigma-s", "A percept's variance.")] = None,
+    space: Annotated[
+        str, typer.Option(metavar="sphere|so3", help="so3 predicts roll with position.")
+    ] = "sphere",
+    permutations: Annotated[int, typer.Option(min=0, help="0 skips the test.")] = 10_000,
+    bootstrap: Annotated[int, typer.Option(help="0 skips intervals and rival theories.")] = 1000,
+    ib_steps: Annotated[
+        int | None, typer.Option(min=0, help="Stop IB after this many plain updates.")
+    ] = None,
+    sampled_percepts: Annotated[
+        bool, typer.Option("--sampled-percepts", help="Draw each step's view from the belief.")
+    ] = False,
+    source: Annotated[
+        str, typer.Option(metavar="uniform|canonical|CSV", help="How often each view is meant.")
+    ] = "uniform",
+    lattice_points: LatticePoints = None,
+    fine_points: FinePoints = None,
+    naming_variance: NamingVariance = None,
+    kde_variance: KdeVariance = None,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    no_report: NoReport = False,
+) -> None:
+    """Fit the Information Bottleneck model and its rivals to the data, and write a report."""
+    from experiments.dataset.names import choose
+    from models import SO3Model, ViewModel
+    from simulations.views import fit_views, write_results
+    from simulations.views.fitting.results import summary
+    from simulations.workers import Workers
+
+    kinds = {kind.space: kind for kind in (ViewModel, SO3Model)}
+    model = kinds[choose(space, kinds, "space")](
+        **_given(
+            betas=betas or None,
+            sigma_ps=sigma_ps or None,
+            sigma_ss=sigma_ss or None,
+            ib_steps=ib_steps,
+            lattice_points=lattice_points,
+            fine_points=fine_points,
+            naming_variance=naming_variance,
+            kde_variance=kde_variance,
+            sampled_percepts=sampled_percepts,
+        )
+    )
+    workers = Workers(jobs, track)
+    fit = fit_views(
+        _read(data, out), model, objects or (), permutations, seed, workers, bootstrap, source
+    )
+    write_results(fit, out, not no_report, workers)
+
+    numbers = summary(fit)["objects"]
+    columns = ("r", "p_value", "one_word_r", "jsd", "beta", "sigma_p", "sigma_s")
+    print_table(
+        ("object", *columns, "best_theory", "provenance"),
+        (
+            (
+                name,
+                *(_cell(each[key]) for key in columns),
+                " = ".join(each["theories"]["tied"]) if each["theories"] else "-",
+                ", ".join(each["provenance"]),
+            )
+            for name, each in numbers.items()
+        ),
+    )
+    _print_notes(numbers)
     for reason in fit.left_out.values():
         typer.echo(f"Not fitted: {reason}.", err=True)
     typer.echo(f"Wrote {out / ('fit.json' if no_report else 'report.html')}")
+
+
+def _read(data: Path, out: Path) -> "DataSet":
+    from experiments.dataset import read_dataset
+    from experiments.study import is_study
+
+    if is_study(data):
+        collection.export(data, out / "data")
+        data = out / "data"
+    return read_dataset(data)
+
+
+def _given(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _cell(value: float | None) -> str:
+    return "-" if value is None else f"{value:.3g}"
+
+
+def _print_notes(numbers: dict[str, Any]) -> None:
+    for name, each in numbers.items():
+        for note in each["notes"]:
+            typer.echo(f"{name}: {note}")

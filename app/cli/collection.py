@@ -47,7 +47,7 @@ def serve(
 
 def bots(
     url: Annotated[str, typer.Argument(help="The address of a running `viewchain serve`.")],
-    task: Annotated[str, typer.Option(help="memory or naming.")],
+    task: Annotated[str, typer.Option(help="memory, naming, canonical or words.")],
     participants: Annotated[int, typer.Option(min=1, help="Fewer come if the study fills up.")],
     concurrency: Annotated[int, typer.Option(min=1, max=1000, help="How many at a time.")] = 4,
     seed: Seed = 0,
@@ -139,7 +139,7 @@ def _print_batches(batches: list["Progress"]) -> None:
         ("Batch", "Cohort", "Task", "Object", "Responses", "Accepted", "Complete", "Participants"),
         (
             (
-                *(each.batch.id, each.batch.cohort, each.batch.task.name, each.batch.object),
+                *(each.batch.id, each.batch.cohort, each.batch.task.name, each.batch.object or "-"),
                 f"{each.responses:,} of {each.needed:,}",
                 each.acceptance,
                 f"{each.depths[-1]:,} of {sum(each.depths):,}",

@@ -11,7 +11,12 @@ from app.cli.common import Port
 from models.errors import InputError
 
 _TITLE = "viewchain demo"
-_SMALL = {"memory": {"chains": 200}, "naming": {"views": 648, "names_per_view": 5}}
+_SMALL = {
+    "memory": {"chains": 200},
+    "naming": {"views": 648, "names_per_view": 5},
+    "canonical": {"responses": 40},
+    "words": {"responses": 20},
+}
 
 
 def demo(
@@ -22,9 +27,10 @@ def demo(
     no_serve: Annotated[bool, typer.Option("--no-serve", help="Stop after the report.")] = False,
     port: Port = 0,
 ) -> None:
-    """Run a pilot with simulated participants, fit it, and serve it for you to try."""
+    """Run a pilot with simulated participants, analyse and fit it, and serve it for you to try."""
     from app.server import serving
     from experiments.study import create_study, is_study, load_study
+    from experiments.tasks import TASKS
 
     os.environ.pop("DATABASE_URL", None)  # It would be some real study's.
     folder = folder or Path("viewchain-demo-full" if full else "viewchain-demo")
@@ -35,11 +41,14 @@ def demo(
         raise InputError(f"{folder} holds another study; give the demo a folder of its own")
 
     with serving(folder) as server:
-        for task in ("memory", "naming"):
+        for task in TASKS:
             collection.bots(server.url, task, participants=10_000)
     collection.export(folder, folder / "data", "simulated")
+    analysis.analyze(folder / "data", folder / "analysis")
     analysis.simulate(folder / "data", folder / "results")
-    typer.echo(f"\nThe report: {(folder / 'results' / 'report.html').resolve().as_uri()}\n")
+    typer.echo("\nThe reports:")
+    for results in ("analysis", "results"):
+        typer.echo(f"  {(folder / results / 'report.html').resolve().as_uri()}")
     if not no_serve:
         running.password(folder)
         collection.serve(folder, port=port)

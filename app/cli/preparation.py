@@ -1,11 +1,12 @@
-"""Commands that make a study and its objects."""
+"""Commands that make a study, its objects and its lexicon."""
 
+import tempfile
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from app.cli.common import StudyFolder, track
+from app.cli.common import StudyFolder, open_study, track
 from models.errors import InputError
 
 _VIEWS_A_WORKER = 250
@@ -125,3 +126,44 @@ def render(
         Workers(track=track).map(render_block, range(0, len(rows), _VIEWS_A_WORKER), "Rendering")
         write_table(scratch / "views.csv", ("view", "file", *VIEW_COLUMNS), rows)
     typer.echo(f"Wrote {out}. Pictures: {len(rows):,}.")
+
+
+def lexicon(
+    folder: StudyFolder,
+    words: Annotated[
+        Path | None, typer.Option(metavar="CSV", help="A words.csv, in place of the study's own.")
+    ] = None,
+    min_people: Annotated[int, typer.Option(min=1, help="Keep words given by so many.")] = 2,
+    replace: Annotated[bool, typer.Option("--replace", help="Overwrite lexicon.csv.")] = False,
+) -> None:
+    """Turn the volunteered words into a lexicon, for you to group and the naming task to use."""
+    from experiments.dataset.word_list import read_word_list
+    from experiments.export import export
+    from experiments.lexicon import FILE, write_lexicon
+    from experiments.offers import get_gate
+    from experiments.study import edit_settings
+    from experiments.tasks.naming import MAX_LEXICON
+
+    path = folder / FILE
+    if path.exists() and not replace:
+        raise InputError(f"{path} exists, and may hold your grouping; --replace starts it again")
+    database = open_study(folder)[1]
+    with database.read() as connection:
+        if get_gate(connection, "naming").offer_id:
+            raise InputError("naming is live, so its lexicon cannot change")
+    with tempfile.TemporaryDirectory() as scratch:
+        if not words:
+            export(database, Path(scratch), task="words")
+        given = read_word_list(words or Path(scratch, "words.csv"))
+    kept = write_lexicon(path, given, min_people)
+    edit_settings(folder, naming={"words": FILE})
+    typer.echo(
+        f"Wrote {path}. Of {len(given.people)} words from {given.participants} participants "
+        f"({', '.join(sorted(given.provenance))}), {len(kept)} came from {min_people} or more."
+    )
+    if len(kept) > MAX_LEXICON:
+        typer.echo(f"Only the first {MAX_LEXICON} have a group, since a lexicon holds no more.")
+    typer.echo(
+        "The naming task now offers the names in its group column. Give synonyms the same group, "
+        "and empty it to drop a word. Then restart `viewchain serve`."
+    )

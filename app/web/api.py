@@ -87,7 +87,7 @@ def resume() -> Json:
         "settings": task.model_dump(mode="json"),
         "display": design.display.model_dump() | camera,
         "currency": design.currency,
-        "mesh": url_for("pages.mesh", sha256=design.mesh),
+        "mesh": design.mesh and url_for("pages.mesh", sha256=design.mesh),
         "text": design.text,
         "instructions": markdown(
             fill(design.text[task.instructions_key], task.figures(design.currency))

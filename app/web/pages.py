@@ -39,6 +39,7 @@ def task_page(task: str) -> str:
         consent=markdown(offer.consent),
         config={
             "task": task,
+            "shows_object": TASKS[task].shows_object,
             "text": offer.text,
             "id_parameters": [name for name, _ in RECRUITERS[offer.recruiter].parameters],
             "longest_answer": MAX_ANSWER_CHARACTERS,

@@ -1,5 +1,5 @@
 """The data set folder: the one thing that collection and analysis share. Knows no database."""
 
-from experiments.dataset.folder import DataSet, MemoryData, NamingData, read_dataset
+from experiments.dataset.folder import DataSet, MemoryData, NamingData, ViewList, read_dataset
 
-__all__ = ["DataSet", "MemoryData", "NamingData", "read_dataset"]
+__all__ = ["DataSet", "MemoryData", "NamingData", "ViewList", "read_dataset"]

@@ -1,5 +1,6 @@
 """Reading people's text files, and writing results whole or not at all."""
 
+import hashlib
 import json
 import re
 import tempfile
@@ -32,6 +33,10 @@ def read_text(path: Path) -> str:
     if "\0" in text:
         raise InputError(f"{path} is not plain text; save it as UTF-8 text or CSV")
     return re.sub("\r\n?", "\n", text)
+
+
+def file_hash(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
 def file_name(name: str) -> str:

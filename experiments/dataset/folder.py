@@ -1,35 +1,42 @@
 """Reading and checking a data set folder."""
 
-import hashlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
-from experiments.dataset.files import file_name
+from experiments.dataset.files import file_hash, file_name
+from experiments.dataset.names import choose, fold
 from experiments.dataset.tables import Table, read_table
 from models.arrays import Floats, Ints, unit
 from models.errors import InputError
+from models.resampling import Nodes
 from models.rotations import angle_between
 
 FORMAT = 1
 QUATERNION = ("qx", "qy", "qz", "qw")
 MAX_ITERATION = 500
-UNSTATED = "unstated"
 _LENGTH_TOLERANCE = 0.02  # allows quaternions rounded to two places
 _SAME_VIEW_DEG = 3
+_WHO = ("participant", "provenance")
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
 class MemoryData:
     """One object's chains, a row a node."""
 
-    chains: Ints
-    iterations: Ints
+    nodes: Nodes
     views: Floats  # (nodes, 4)
     provenance: frozenset[str]
-    conditions: frozenset[str]  # "matching" marks the control
+    conditions: frozenset[str] = frozenset()  # "matching" marks the control
+
+    @property
+    def participants(self) -> int | None:
+        return _count(self.nodes.participants[self.nodes.iterations > 0])
 
 
 @dataclass(frozen=True)
@@ -40,14 +47,33 @@ class NamingData:
     words: list[str]
     counts: Floats  # (views, words)
     provenance: frozenset[str]
+    participants: int | None = None
+
+
+@dataclass(frozen=True)
+class ViewList:
+    """Views of one object that were chosen, or counted."""
+
+    views: Floats  # (views, 4)
+    provenance: frozenset[str]
+    participants: int | None = None
+    weights: Floats | None = None
 
 
 @dataclass(frozen=True)
 class DataSet:
+    """Each table by object. One that is missing is empty."""
+
     folder: Path
     memory: dict[str, MemoryData]
     naming: dict[str, NamingData]
+    canonical: dict[str, ViewList]
     hashes: dict[str, str]  # SHA-256 of each file read
+
+    def objects(self, wanted: Sequence[str] = ()) -> list[str]:
+        """The names of these objects as the data spell them, or of all."""
+        known = {*self.memory, *self.naming, *self.canonical}
+        return sorted({choose(name, known, f"object in {self.folder}") for name in wanted} or known)
 
 
 def mesh_path(folder: Path, name: str) -> Path:
@@ -56,30 +82,52 @@ def mesh_path(folder: Path, name: str) -> Path:
 
 
 def read_dataset(folder: Path | str) -> DataSet:
-    """Read ``memory.csv`` and ``naming.csv``, each by object."""
+    """Read those of ``memory.csv``, ``naming.csv`` and ``canonical.csv`` that a folder has."""
     folder = Path(folder)
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder; give the one with memory.csv and naming.csv")
-    memory, naming = folder / "memory.csv", folder / "naming.csv"
-    return DataSet(
-        folder,
-        dict(_read_memory(memory)),
-        dict(_read_naming(naming)),
-        {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in (memory, naming)},
-    )
+    spellings: dict[str, str] = {}
+    hashes = {}
+
+    def read(file: str, reader: Callable[[Path], Iterator[tuple[str, T]]]) -> dict[str, T]:
+        if not (path := find_table(folder, file)):
+            return {}
+        found = {spellings.setdefault(fold(name), name): rows for name, rows in reader(path)}
+        hashes[path.name] = file_hash(path)
+        return found
+
+    memory, naming = read("memory.csv", _read_memory), read("naming.csv", _read_naming)
+    return DataSet(folder, memory, naming, read("canonical.csv", read_view_lists), hashes)
+
+
+def find_table(folder: Path, file: str) -> Path | None:
+    """Whatever the case of its name, or a table would be left out on some systems only."""
+    return max((path for path in folder.iterdir() if path.name.casefold() == file), default=None)
+
+
+def read_view_lists(path: Path, weighted: bool = False) -> Iterator[tuple[str, ViewList]]:
+    """A table of ``object`` and a quaternion. If ``weighted``, it may have a ``weight``."""
+    table = read_table(path, ("object", *QUATERNION), [*_WHO, *["weight"] * weighted])
+    views, people = read_views(table), _people(table)
+    weights = table.numbers("weight") if "weight" in table.cells else np.ones(len(views))
+    for row in np.flatnonzero(weights < 0):
+        table.fail(row, "weight is negative")
+    for name, rows in by_object(table):
+        if not weights[rows].any():
+            table.fail(rows[0], f"every weight of {name} is 0")
+        provenance = table.stated("provenance", rows)
+        yield name, ViewList(views[rows], provenance, _count(people[rows]), weights[rows])
 
 
 def _read_memory(path: Path) -> Iterator[tuple[str, MemoryData]]:
-    table = read_table(
-        path, ("object", "chain", "iteration", *QUATERNION), ["provenance", "condition"]
-    )
-    views, iterations = _views(table), table.numbers("iteration")
+    table = read_table(path, ("object", "chain", "iteration", *QUATERNION), [*_WHO, "condition"])
+    views, iterations = read_views(table), table.numbers("iteration")
     for row in np.flatnonzero(~np.isin(iterations, np.arange(MAX_ITERATION + 1))):
         table.fail(
             row, f"iteration is {iterations[row]:g}, not a whole number from 0 to {MAX_ITERATION}"
         )
-    chains = np.unique(table.text("chain"), return_inverse=True)[1]
-    for name, rows in _by_object(table):
+    chains, people = np.unique(table.text("chain"), return_inverse=True)[1], _people(table)
+    for name, rows in by_object(table):
         first = _first_of_kind(rows, chains[rows] * (MAX_ITERATION + 1) + iterations[rows])
         for at in np.flatnonzero(first != rows):
             row = rows[at]
@@ -88,23 +136,17 @@ def _read_memory(path: Path) -> Iterator[tuple[str, MemoryData]]:
                 f"chain {table.cells['chain'][row]} of {name} has iteration {iterations[row]:g} "
                 f"on line {table.lines[first[at]]} too; keep only the response that was passed on",
             )
-        yield (
-            name,
-            MemoryData(
-                chains[rows],
-                iterations[rows].astype(int),
-                views[rows],
-                _stated(table, "provenance", rows),
-                _stated(table, "condition", rows),
-            ),
-        )
+        numbered = np.unique(chains[rows], return_inverse=True)[1]
+        nodes = Nodes(numbered, iterations[rows].astype(int), people[rows])
+        stated = table.stated("provenance", rows), table.stated("condition", rows)
+        yield name, MemoryData(nodes, views[rows], *stated)
 
 
 def _read_naming(path: Path) -> Iterator[tuple[str, NamingData]]:
-    table = read_table(path, ("object", "view", *QUATERNION, "word"), ["provenance"])
-    views, (words, chosen) = _views(table), table.labels("word")
-    ids = np.unique(table.text("view"), return_inverse=True)[1]
-    for name, rows in _by_object(table):
+    table = read_table(path, ("object", "view", *QUATERNION, "word"), _WHO)
+    views, (words, chosen) = read_views(table), table.labels("word")
+    ids, people = np.unique(table.text("view"), return_inverse=True)[1], _people(table)
+    for name, rows in by_object(table):
         first = _first_of_kind(rows, ids[rows])
         for at in np.flatnonzero(angle_between(views[rows], views[first]) > _SAME_VIEW_DEG):
             table.fail(
@@ -122,20 +164,21 @@ def _read_naming(path: Path) -> Iterator[tuple[str, NamingData]]:
                 views[distinct],
                 [words[w] for w in used],
                 counts,
-                _stated(table, "provenance", rows),
+                table.stated("provenance", rows),
+                _count(people[rows]),
             ),
         )
 
 
-def _views(table: Table) -> Floats:
-    views = np.column_stack([table.numbers(column) for column in QUATERNION])
+def read_views(table: Table, columns: Sequence[str] = QUATERNION) -> Floats:
+    views = np.column_stack([table.numbers(column) for column in columns])
     lengths = np.hypot.reduce(views, axis=1)
     for row in np.flatnonzero(np.abs(lengths - 1) > _LENGTH_TOLERANCE):
-        table.fail(row, f"the quaternion qx, qy, qz, qw has length {lengths[row]:.4g}, not 1")
+        table.fail(row, f"the quaternion {', '.join(columns)} has length {lengths[row]:.4g}, not 1")
     return unit(views)
 
 
-def _by_object(table: Table) -> Iterator[tuple[str, Ints]]:
+def by_object(table: Table) -> Iterator[tuple[str, Ints]]:
     names, index = table.labels("object")
     return ((name, np.flatnonzero(index == number)) for number, name in enumerate(names))
 
@@ -146,7 +189,11 @@ def _first_of_kind(rows: Ints, kinds: Ints | Floats) -> Ints:
     return rows[first[kind]]
 
 
-def _stated(table: Table, column: str, rows: Ints) -> frozenset[str]:
-    """The values of an optional column."""
-    stated = table.cells.get(column)
-    return frozenset({stated[row].casefold() or UNSTATED for row in rows} if stated else [UNSTATED])
+def _people(table: Table) -> Ints:
+    """Each row's participant by number, or −1. R writes NA in an empty cell."""
+    cells = np.array(table.cells.get("participant", [""] * len(table.lines)), str)
+    return np.where(np.isin(cells, ("", "NA")), -1, np.unique(cells, return_inverse=True)[1])
+
+
+def _count(people: Ints) -> int | None:
+    return len(np.unique(people[people >= 0])) or None

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 from typing import Any, NoReturn, SupportsIndex
 
@@ -15,6 +16,7 @@ from experiments.dataset.names import fold
 from models.arrays import Floats, Ints
 from models.errors import InputError
 
+UNSTATED = "unstated"
 _HEADER_WITHIN = 50  # lines
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -46,6 +48,17 @@ class Table:
             for cell in dict.fromkeys(cells)
         }
         return [name for _, name in firsts.values()], np.array([index[c] for c in cells], int)
+
+    def stated(self, column: str, rows: Iterable[SupportsIndex]) -> frozenset[str]:
+        """The values that an optional column has in these rows."""
+        cells = self.cells.get(column)
+        return frozenset(
+            {cells[row].casefold() or UNSTATED for row in rows} if cells else [UNSTATED]
+        )
+
+    def only(self, keep: np.ndarray) -> "Table":
+        cells = {name: list(compress(column, keep)) for name, column in self.cells.items()}
+        return Table(self.path, list(compress(self.lines, keep)), cells)
 
     def numbers(self, column: str) -> Floats:
         """A column of finite numbers, written with a decimal point or a decimal comma."""
@@ -93,9 +106,11 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()
     return Table(path, [line for line, _ in numbered], cells)
 
 
-def write_table(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
+def write_table(
+    path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, Any]], encoding: str = "utf-8"
+) -> None:
     """Write UTF-8 CSV. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    with path.open("w", encoding="utf-8", newline="") as file:
+    with path.open("w", encoding=encoding, newline="") as file:
         writer = csv.writer(file)
         writer.writerow(columns)
         writer.writerows([_guarded(row.get(column)) for column in columns] for row in rows)
@@ -136,14 +151,14 @@ def _has_row_names(header: list[str], rows: list[list[str]]) -> bool:
 def _find_columns(
     path: Path, header: list[str], required: Sequence[str], optional: Sequence[str]
 ) -> dict[str, int]:
-    missing = [name for name in required if name not in header]
+    missing = [name for name in required if fold(name) not in header]
     if missing:
         raise InputError(
             f"{path} has no column {', '.join(missing)}. It needs {', '.join(required)}; "
             f"its header has {', '.join(filter(None, header))[:300]}"
         )
-    wanted = [name for name in (*required, *optional) if name in header]
+    wanted = [name for name in (*required, *optional) if fold(name) in header]
     for name in wanted:
-        if header.count(name) > 1:
+        if header.count(fold(name)) > 1:
             raise InputError(f"{path} has two columns called {name}; remove or rename one")
-    return {name: header.index(name) for name in wanted}
+    return {name: header.index(fold(name)) for name in wanted}

@@ -7,8 +7,8 @@ from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
 from experiments.stimuli.mesh import Mesh
+from models import fibonacci_lattice
 from models.arrays import Floats, normalize
-from models.sphere import fibonacci_lattice
 
 _UNSEEN = 0.03  # a distance, in radii, too small to tell two views apart by
 _GRAY_WEIGHT = 0.3  # so a difference of 0.1 in gray counts as seen

@@ -1,9 +1,12 @@
 """The tasks. Each is one module here and one of the same name in `static/tasks`."""
 
 from experiments.tasks.base import Json, Task, Verdict
+from experiments.tasks.canonical import Canonical
 from experiments.tasks.memory import Memory
 from experiments.tasks.naming import Naming
+from experiments.tasks.words import Words
 
-TASKS: dict[str, type[Task]] = {task.name: task for task in (Memory, Naming)}
+_KINDS: list[type[Task]] = [Memory, Naming, Canonical, Words]
+TASKS = {task.name: task for task in _KINDS}
 
-__all__ = ["TASKS", "Json", "Memory", "Naming", "Task", "Verdict"]
+__all__ = ["TASKS", "Canonical", "Json", "Memory", "Naming", "Task", "Verdict", "Words"]

@@ -15,6 +15,7 @@ from experiments.dataset.folder import QUATERNION
 from models.rotations import azimuth_elevation, positions, random_views, roll
 
 Json = dict[str, Any]
+MAX_WORD_CHARACTERS = 60
 
 
 def _unit_quaternion(view: list[float]) -> list[float]:
@@ -62,6 +63,7 @@ class Task(BaseModel, ABC):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     name: ClassVar[str]
+    shows_object: ClassVar[bool] = True
     # Settings that may be raised without changing what the data mean.
     growable: ClassVar[tuple[str, ...]] = ()
     # Whether a response owes nothing to the one before, so that cutting one spares the later ones.
@@ -104,6 +106,10 @@ class Task(BaseModel, ABC):
     def instructions_key(self) -> str:
         """In text.toml."""
         return f"{self.name}_instructions"
+
+    def objects(self, of_study: list[str]) -> list[str]:
+        """The objects that it has batches for. The empty name stands for none."""
+        return of_study if self.shows_object else [""]
 
     def needs_practice(self, practised: int, hits: int) -> bool:
         return practised < self.practice_trials or hits < self._pass_mark
@@ -165,8 +171,8 @@ class Task(BaseModel, ABC):
         """A simulated participant's response."""
 
     @abstractmethod
-    def row(self, chain: int, iteration: int, payload: Json) -> Json:
-        """A node's cells in the task's own table."""
+    def rows(self, chain: int, iteration: int, payload: Json) -> list[Json]:
+        """A node's rows in the task's own table."""
 
     @abstractmethod
     def trial_cells(self, stimulus: Json, response: Json | None, setup: Json) -> Json:

@@ -101,13 +101,12 @@ class Memory(Task):
             "exposure_ms": self.exposure_ms,
             "blank_ms": self.blank_ms,
             "exposure_frames": round(self.exposure_ms * 0.06),
-            "response_ms": round(9000 * bot.rng.lognormal(0, 0.4)),
-            "input": "simulated",
+            **bot.timing(9000),
         }
 
-    def row(self, chain: int, iteration: int, payload: Json) -> Json:
+    def rows(self, chain: int, iteration: int, payload: Json) -> list[Json]:
         cells = {"chain": chain, "iteration": iteration, **view_cells(payload["view"])}
-        return cells | {"condition": "matching" if self.matching else "memory"}
+        return [cells | {"condition": "matching" if self.matching else "memory"}]
 
     def trial_cells(self, stimulus: Json, response: Json | None, setup: Json) -> Json:
         cells: Json = {}

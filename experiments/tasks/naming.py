@@ -12,6 +12,7 @@ from pydantic import Field, StringConstraints, field_validator
 from experiments.bots import Bot
 from experiments.dataset.names import fold
 from experiments.tasks.base import (
+    MAX_WORD_CHARACTERS,
     VIEW_COLUMNS,
     Json,
     Response,
@@ -28,8 +29,11 @@ WORDS = (
     *("upright", "upside down", "sideways", "tilted", "angled", "diagonal", "corner"),
     *("three-quarter", "overhead", "underside", "facing toward", "facing away"),
 )
+MAX_LEXICON = 100
 _FAST_MS = 600
-_Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=60)]
+_Word = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_WORD_CHARACTERS)
+]
 
 
 class _Choice(Response):
@@ -48,7 +52,7 @@ class Naming(Task):
     names_per_view: int = Field(9, ge=1, le=500)
     trials_per_participant: int = Field(72, ge=1, le=10_000)
     practice_trials: int = Field(2, ge=0, le=100)
-    words: tuple[_Word, ...] = Field(WORDS, min_length=2, max_length=100)
+    words: tuple[_Word, ...] = Field(WORDS, min_length=2, max_length=MAX_LEXICON)
 
     @field_validator("words")
     @classmethod
@@ -95,14 +99,10 @@ class Naming(Task):
         return super().flags(marks, answered) + ["one word"] * (favourite >= max(0.8 * answered, 8))
 
     def simulate(self, bot: Bot, stimulus: Json) -> Json:
-        return {
-            "word": bot.name(np.array(stimulus["view"]), self.words),
-            "response_ms": round(3500 * bot.rng.lognormal(0, 0.4)),
-            "input": "simulated",
-        }
+        return {"word": bot.name(np.array(stimulus["view"]), self.words), **bot.timing(3500)}
 
-    def row(self, chain: int, iteration: int, payload: Json) -> Json:
-        return {"view": chain, **view_cells(payload["view"]), "word": payload["word"]}
+    def rows(self, chain: int, iteration: int, payload: Json) -> list[Json]:
+        return [{"view": chain, **view_cells(payload["view"]), "word": payload["word"]}]
 
     def trial_cells(self, stimulus: Json, response: Json | None, setup: Json) -> Json:
         cells = quaternion_cells(stimulus["view"], "stimulus")

@@ -66,7 +66,7 @@ def upgrade() -> None:
         sa.Column("object", sa.Text(), nullable=False),
         sa.Column("cohort", sa.Text(), nullable=False),
         sa.Column("design", sa.JSON(), nullable=False),
-        sa.Column("mesh", sa.Text(), nullable=False),
+        sa.Column("mesh", sa.Text(), nullable=True),
         sa.Column("created_at", sa.Double(), nullable=False),
         sa.ForeignKeyConstraint(["mesh"], ["meshes.sha256"], name=op.f("fk_batches_mesh")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_batches")),

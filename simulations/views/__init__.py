@@ -1,6 +1,17 @@
-"""The view model, fitted to memory and naming data."""
+"""From memory and naming data on 3D views to their analyses, and to the fitted view model."""
 
-from simulations.views.fit import Fit, ObjectFit, fit_views
-from simulations.views.results import write_results
+from simulations.views.analysis.measures import Analysis, AnalysisOptions, analyze_views
+from simulations.views.analysis.results import write_analysis
+from simulations.views.fitting.fit import Fit, ObjectFit, fit_views
+from simulations.views.fitting.results import write_results
 
-__all__ = ["Fit", "ObjectFit", "fit_views", "write_results"]
+__all__ = [
+    "Analysis",
+    "AnalysisOptions",
+    "Fit",
+    "ObjectFit",
+    "analyze_views",
+    "fit_views",
+    "write_analysis",
+    "write_results",
+]

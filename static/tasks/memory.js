@@ -1,18 +1,18 @@
 /** The memory task: see a view, wait, and turn the object back to it. */
 
-import { Controls } from "../controls.js";
 import { hold, nextFrame } from "../frames.js";
-import { element, inputOf, pressed, text } from "../page.js";
+import { element, text } from "../page.js";
+import { turnUntilNext } from "../turning.js";
 
 const LEAD_IN_MS = 500; // for the eyes to return from the button
 
 /** @param {import("../trials.js").TrialContext} context */
 export async function run({ stimulus, settings, viewer, signal }) {
-  const enter = (phase, view, prompt = "", hint = "") => {
+  const enter = (phase, view, prompt = "") => {
     viewer.show(view);
     element("trial").dataset.phase = phase;
     element("prompt").textContent = prompt;
-    element("hint").textContent = hint;
+    element("hint").textContent = "";
   };
 
   let timing = { exposure_ms: 0, exposure_frames: 0, blank_ms: 0 };
@@ -34,21 +34,9 @@ export async function run({ stimulus, settings, viewer, signal }) {
     };
     end = blank.end;
   }
-  const prompt = text(settings.matching ? "memory_match" : "memory_turn");
-  enter("respond", stimulus.probe, prompt, text("memory_controls"));
-
-  const draw = (view) => {
-    viewer.show(view);
-    element("next").disabled = false;
-  };
-  const controls = new Controls(element("stage"), stimulus.probe, draw, signal);
-  const answeredAt = await pressed(element("next"), { enter: true, signal });
-  return {
-    view: controls.view,
-    ...timing,
-    response_ms: Math.max(0, answeredAt - end),
-    input: inputOf(controls.devices),
-  };
+  element("prompt").textContent = text(settings.matching ? "memory_match" : "memory_turn");
+  element("hint").textContent = text("memory_controls");
+  return { ...(await turnUntilNext(viewer, stimulus.probe, end, signal)), ...timing };
 }
 
 /**

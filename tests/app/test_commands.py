@@ -63,8 +63,8 @@ def test_mistakes_get_a_message(run, lab, tmp_path):
     assert not (tmp_path / "x").exists()
     assert "has no study.toml" in run("status", tmp_path, fails=True)
     assert "no collected data" in run("export", lab.folder, "--out", tmp_path / "d", fails=True)
-    assert "holds another study" in run("demo", lab.folder, fails=True)
     assert "memory.csv: no such file" in run("simulate", tmp_path, "--out", tmp_path, fails=True)
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
         assert "try another --port" in run("serve", lab.folder, "--port", port, fails=True)
+    assert "holds another study" in run("demo", lab.folder, fails=True)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
+from simulations.views.results import summary
 
 from benchmarks.simulated import write_dataset
 from experiments.dataset import read_dataset
@@ -12,7 +13,6 @@ from experiments.tasks import Memory, Naming
 from models import InputError, ViewModel, fibonacci_lattice
 from models.projection import project, unproject
 from simulations.views import fit_views, write_results
-from simulations.views.results import summary
 from simulations.workers import Workers
 
 SMALL = ViewModel((1, 2, 5), (0.0025, 0.01), (0.05, 0.4), lattice_points=120, fine_points=600)

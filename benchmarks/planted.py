@@ -1,0 +1,138 @@
+"""Simulated chains and names with a known structure, made quickly enough to make hundreds.
+
+They follow the experiment, not the fitted model: each step is one noisy person, who sometimes
+guesses, and a response outside the margin is asked for again.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+from scipy.special import softmax
+
+import models
+from experiments.dataset import DataSet, MemoryData, NamingData, ViewList
+from models.arrays import Floats, unit
+from models.resampling import Nodes
+from models.rotations import FACES, azimuth_elevation, matrices
+
+SIMULATED = frozenset({"simulated"})
+AXES = np.array(list(FACES.values()))
+# From stimuli to the turn, as a rotation vector in the object's frame, by which memory drifts.
+Bias = Callable[[Floats, np.random.Generator], Floats]
+
+
+@dataclass(frozen=True)
+class People:
+    noise_deg: float = 9
+    lapse_rate: float = 0.04
+    differences: float = 0.3  # the SD of the logarithms of their pull and their noise
+    trials: int = 105
+    overlap: float = 2  # in iterations: how far one person's trials spread; 0 is shallowest first
+
+
+def chains(
+    bias: Bias,
+    rng: np.random.Generator,
+    count: int = 500,
+    length: int = 20,
+    people: People = People(),
+) -> MemoryData:
+    times = np.sort(np.arange(length) + rng.normal(0, people.overlap + 0.01, (count, length)))
+    who = times.ravel().argsort().argsort().reshape(count, length) // people.trials
+    pull, noise = rng.lognormal(0, people.differences, (2, who.max() + 1, 1))
+    views = np.empty((count, length + 1, 4))
+    views[:, 0] = models.random_views(rng, count)
+    for step in range(length):
+        waiting = np.arange(count)
+        while len(waiting):
+            stimuli, person = views[waiting, step], who[waiting, step]
+            turn = rng.normal(0, np.radians(people.noise_deg), (len(waiting), 3)) * noise[person]
+            turn += pull[person] * bias(stimuli, rng)
+            responses = (Rotation.from_quat(stimuli) * Rotation.from_rotvec(turn)).as_quat()
+            lapses = rng.random(len(waiting)) < people.lapse_rate
+            responses[lapses] = models.random_views(rng, lapses.sum())
+            views[waiting, step + 1] = responses
+            waiting = waiting[models.angle_between(stimuli, responses) > 45]
+    chain, iteration = np.indices((count, length + 1)).reshape(2, -1)
+    nodes = Nodes(chain, iteration, np.column_stack([np.full(count, -1), who]).ravel())
+    return MemoryData(nodes, views.reshape(-1, 4), SIMULATED)
+
+
+def turn_toward(views: Floats, targets: Floats) -> Floats:
+    """The turn that takes each view's position to its target."""
+    here = models.positions(views)
+    angles = np.arccos(np.vecdot(here, targets).clip(-1, 1))
+    return unit(np.cross(targets, here) + 1e-12) * angles[:, None]
+
+
+def toward_positions(centres: Floats, pull: float = 0.35) -> Bias:
+    """To the nearest of some positions, at any roll."""
+    return lambda views, rng: (
+        pull * turn_toward(views, centres[(models.positions(views) @ centres.T).argmax(axis=1)])
+    )
+
+
+def toward_views(centres: Floats, rolls_deg: list[float], pull: float = 0.35) -> Bias:
+    """To the nearest of some positions at these rolls."""
+    landmarks = models.views_at(*azimuth_elevation(centres), np.c_[rolls_deg]).reshape(-1, 4)
+
+    def bias(views: Floats, rng: np.random.Generator) -> Floats:
+        nearest = Rotation.from_quat(landmarks[np.abs(views @ landmarks.T).argmax(axis=1)])
+        return pull * (Rotation.from_quat(views).inv() * nearest).as_rotvec()
+
+    return bias
+
+
+def observer(lattice: Floats, factors: Floats, variance: float = 0.1) -> Bias:
+    """To the mean of a percept times a factor: one for all views, or a row for each."""
+    rows = np.broadcast_to(factors, (len(lattice), len(lattice)))
+
+    def bias(views: Floats, rng: np.random.Generator) -> Floats:
+        percepts = models.kernel(models.positions(views), lattice, variance)
+        return turn_toward(views, unit(percepts * rows[percepts.argmax(axis=1)] @ lattice))
+
+    return bias
+
+
+def scattered(rng: np.random.Generator, count: int) -> Floats:
+    """Positions that are well apart, but in no regular figure."""
+    even = Rotation.random(rng=rng).apply(models.fibonacci_lattice(count))
+    return unit(even + rng.normal(0, 0.08, even.shape))
+
+
+def names(
+    centres: Floats, rng: np.random.Generator, roll_words: float = 0, views: int = 1944
+) -> NamingData:
+    """Nine names a view, from one to three words for each centre.
+
+    With ``roll_words``, "upright" and "upside down" join them, with that much appeal at best.
+    """
+    named = models.even_views(views)
+    appeal = 8 * (models.positions(named) @ centres.T - 1) + rng.normal(0, 0.3, len(centres))
+    synonyms = 1 + np.arange(len(centres)) % 3
+    odds = np.repeat(np.exp(appeal) / synonyms, synonyms, axis=1)
+    odds = np.column_stack([odds, np.full((views, 4), 0.02)])
+    if roll_words:
+        up = matrices(named)[:, 1, 1:2] * [1, -1]
+        odds = np.column_stack([odds, roll_words * np.exp(4 * (up - 1))])
+    counts = rng.multinomial(9, softmax(np.log(odds), axis=1)).astype(float)
+    return NamingData(named, [f"word {n + 1}" for n in range(counts.shape[1])], counts, SIMULATED)
+
+
+def typical_views(centres: Floats, rng: np.random.Generator, count: int = 100) -> ViewList:
+    """Upright views around some positions."""
+    points = unit(rng.choice(centres, count) + rng.normal(0, 0.18, (count, 3)))
+    return ViewList(models.views_at(*azimuth_elevation(points)), SIMULATED)
+
+
+def dataset(
+    memory: MemoryData | None = None,
+    naming: NamingData | None = None,
+    canonical: ViewList | None = None,
+) -> DataSet:
+    """Of one object, called "object"."""
+    tables: list[dict] = [{"object": rows} if rows else {} for rows in (memory, naming, canonical)]
+    return DataSet(Path("planted"), tables[0], tables[1], tables[2], {})

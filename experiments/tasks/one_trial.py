@@ -1,0 +1,39 @@
+"""Tasks that ask each participant one question.
+
+Each response that is wanted is a chain of one step, so the router keeps count of them, and
+replaces dropouts, as it does in any task.
+"""
+
+import numpy as np
+from pydantic import Field
+
+from experiments.tasks.base import Json, Task
+
+_FAST_MS = 2000
+
+
+class OneTrial(Task):
+    growable = ("responses",)
+    first_row = 1
+    independent_responses = True
+
+    responses: int = Field(100, ge=1, le=100_000)
+    trials_per_participant: int = Field(1, ge=1, le=1)
+    practice_trials: int = Field(0, ge=0, le=0)
+
+    @property
+    def chain_count(self) -> int:
+        return self.responses
+
+    @property
+    def chain_length(self) -> int:
+        return 1
+
+    def seeds(self, rng: np.random.Generator) -> list[Json]:
+        return [{}] * self.responses
+
+    def marks(self, response: Json, feedback: Json, held_ms: float) -> list[str]:
+        return ["fast"] * (min(response["response_ms"], held_ms) < _FAST_MS)
+
+    def flags(self, marks: dict[str, int], answered: int) -> list[str]:
+        return list(marks)

@@ -1,0 +1,131 @@
+"""The sampling error of statistics on chains: from which chains were run, and by which people."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from models.arrays import Floats, Ints
+
+LEVEL = 0.05
+Z_95 = 1.96
+_MOST_PERSISTENCE = 0.95
+
+
+@dataclass(frozen=True)
+class Nodes:
+    """Where each node stands, and who gave it. A participant of −1 is unknown.
+
+    A score is a number for each node. Statistics are built from its mean at each iteration.
+    """
+
+    chains: Ints
+    iterations: Ints
+    participants: Ints
+
+    def __getitem__(self, which: np.ndarray | slice) -> "Nodes":
+        return Nodes(self.chains[which], self.iterations[which], self.participants[which])
+
+    @cached_property
+    def sizes(self) -> Ints:
+        """The nodes at each iteration."""
+        return np.bincount(self.iterations)
+
+    @cached_property
+    def index(self) -> Ints:
+        """The node of each chain at each iteration, or −1. Shape (chains, iterations + 1)."""
+        index = np.full((self.chains.max() + 1, len(self.sizes)), -1)
+        index[self.chains, self.iterations] = np.arange(len(self.chains))
+        return index
+
+    def reached_by(self, share: float) -> int:
+        """The last iteration with at least this share of the responses of the fullest one."""
+        return 1 + int(np.flatnonzero(self.sizes[1:] >= share * self.sizes[1:].max())[-1])
+
+    def means(self, score: Floats) -> Floats:
+        return np.bincount(self.iterations, score) / self.sizes
+
+    def influence(self, score: Floats) -> Floats:
+        """What each chain adds to each iteration's mean. Shape (chains, iterations + 1)."""
+        share = (score - self.means(score)[self.iterations]) / self.sizes[self.iterations]
+        return np.append(share, 0)[self.index]
+
+    def resample(self, rng: np.random.Generator, samples: int) -> Floats:
+        """How often each chain is drawn, whole, in each bootstrap sample. (samples, chains)."""
+        present = (self.index >= 0).any(axis=1)
+        return rng.multinomial(present.sum(), present / present.sum(), samples).astype(np.float32)
+
+    def covariance(self, score: Floats) -> Floats:
+        """Of the score's means at any two iterations, from chains and people together."""
+        influence = self.influence(score)
+        return influence.T @ influence + self.people_covariance(score)
+
+    def people_covariance(self, score: Floats) -> Floats:
+        """The part that resampling chains misses, because one person answers in many of them."""
+        spread, reach = self.people_effects(score[:, None])
+        return max(spread[0, 0], 0) * reach.T @ reach
+
+    def people_effects(self, scores: Floats) -> tuple[Floats, Floats]:
+        """How people differ on n scores (n, n), and each one's weight in each iteration's mean.
+
+        Each person is taken to shift a score by an amount of their own, of which a fixed share
+        lasts into each later iteration. Both are estimated from how alike one person's steps are.
+        """
+        who, counts, (before, own, after) = self._steps
+        shares = counts / self.sizes
+        # Henderson's method of moments, for steps from which each iteration's mean is taken.
+        each, fractions = counts.sum(axis=1), counts / np.maximum(counts.sum(axis=0), 1)
+        noise = (each.sum() - np.vdot(counts, fractions)) / max(each.sum(), 1)
+        pairs = each @ each - 2 * each @ (counts * fractions).sum(axis=1)
+        pairs += np.vdot(counts.T @ counts, fractions.T @ fractions) - noise**2 * each.sum()
+        if pairs < each.sum() / 2 or not len(who):  # Nobody answered often enough to tell.
+            return np.zeros((scores.shape[1],) * 2), shares
+
+        def change(to: Ints) -> tuple[Floats, Floats]:
+            """Since the node before each step, less the iteration's mean; and each person's sum."""
+            steps, at = (scores[to] - scores[before]) * (to >= 0)[:, None], self.iterations[own]
+            mean = _sums(at, steps) / np.maximum(np.bincount(at, to >= 0), 1)[:, None]
+            steps -= mean[at] * (to >= 0)[:, None]
+            return steps, _sums(who, steps)
+
+        (steps, sums), (later_steps, later_sums) = change(own), change(after)
+        spread = (sums.T @ sums - noise * steps.T @ steps) / pairs
+        lasting = (np.vdot(sums, later_sums) - noise * np.vdot(steps, later_steps)) / pairs
+        persistence = lasting / max(np.trace(spread) * (after >= 0).mean(), 1e-30)
+        for iteration in range(1, len(self.sizes)):
+            shares[:, iteration] += (
+                np.clip(persistence, 0, _MOST_PERSISTENCE) * shares[:, iteration - 1]
+            )
+        return spread, shares
+
+    @cached_property
+    def _steps(self) -> tuple[Ints, Floats, tuple[Ints, Ints, Ints]]:
+        """Known people's steps: whose, how many by iteration, and the nodes around each."""
+        index = np.pad(self.index, ((0, 0), (1, 1)), constant_values=-1)
+        before, after = (index[self.chains, self.iterations + shift] for shift in (0, 2))
+        own = np.flatnonzero((before >= 0) & (self.participants >= 0))
+        people, who = np.unique(self.participants[own], return_inverse=True)
+        counts = np.zeros((len(people), len(self.sizes)))
+        np.add.at(counts, (who, self.iterations[own]), 1)
+        return who, counts, (before[own], own, after[own])
+
+
+def _sums(groups: Ints, rows: Floats) -> Floats:
+    return np.column_stack([np.bincount(groups, column) for column in rows.T])
+
+
+def two_sided_p(value: Floats | float, error: Floats | float) -> Floats:
+    """Of a normal estimate with this standard error, if the truth is 0."""
+    from scipy.special import ndtr
+
+    return 2 * ndtr(-np.abs(value) / np.maximum(error, 1e-12))
+
+
+def interval(samples: Floats) -> list[float]:
+    """The middle 95% of the samples."""
+    return np.quantile(samples, [LEVEL / 2, 1 - LEVEL / 2], method="nearest").tolist()
+
+
+def p_value(observed: float, null: Floats) -> float:
+    """The share of the null distribution, counting the observation, that is at least as large."""
+    return (1 + int((null >= observed).sum())) / (1 + len(null))

@@ -1,0 +1,1 @@
+"""What `viewchain analyze` does: the data, described without a model."""

@@ -1,0 +1,67 @@
+"""The views that people call typical, against those that memory drifts to."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+import models
+from experiments.dataset import ViewList
+from models import sphere
+from models.arrays import Floats, normalize
+from models.resampling import Z_95, p_value
+from models.rotations import azimuth_elevation, matrices
+from models.spaces import density
+from simulations.views.evidence import Chains
+
+VARIANCE = 0.05  # Canonical views are few, so both KDEs are wider than the memory KDE.
+
+
+@dataclass(frozen=True)
+class CanonicalViews:
+    data: ViewList
+    kde: Floats
+    memory_kde: Floats | None
+    numbers: dict[str, object]
+
+
+def compare_canonical(
+    canonical: ViewList, chains: Chains | None, lattice: Floats, rotations: Floats
+) -> CanonicalViews:
+    kde = density(canonical.views, lattice, VARIANCE)
+    shares = {kind: {"canonical": _share(flags)} for kind, flags in _kinds(canonical.views).items()}
+    if chains is None:
+        return CanonicalViews(canonical, kde, None, dict(shares))
+
+    prior = density(chains.data.views[chains.pooled], lattice, VARIANCE)
+    pool = normalize(np.bincount(chains.nodes.iterations, chains.pooled).astype(float))
+    for kind, flags in _kinds(chains.data.views).items():
+        share = float(chains.nodes.means(flags) @ pool)
+        reach = Z_95 * float(np.sqrt(pool @ chains.nodes.covariance(flags) @ pool))
+        shares[kind]["memory"] = {
+            "share": share,
+            "interval": [max(share - reach, 0), min(share + reach, 1)],
+        }
+    turned = models.positions(canonical.views) @ matrices(np.vstack([[0, 0, 0, 1], rotations]))
+    met = prior[sphere.snap(turned, lattice)].mean(axis=1) * len(lattice)
+    agreement = {
+        "r": float(np.corrcoef(kde, prior)[0, 1]),
+        "jsd": float(models.jsd(kde, prior)),
+        "memory_density": float(met[0]),
+        "p_value": p_value(met[0], met[1:]),
+    }
+    return CanonicalViews(canonical, kde, prior, {**agreement, **shares})
+
+
+def _kinds(views: Floats) -> dict[str, Floats]:
+    """The two kinds of view that the paper finds in memory, but not among canonical views."""
+    steep = np.abs(azimuth_elevation(models.positions(views))[1]) > 45
+    inverted = ~steep & (np.abs(models.roll(views)) > 135)
+    return {"top_or_bottom": steep.astype(float), "upside_down": inverted.astype(float)}
+
+
+def _share(flags: Floats) -> dict[str, object]:
+    """With Wilson's interval, which holds at a share of 0."""
+    count, share, extra = len(flags), float(flags.mean()), Z_95**2 / len(flags)
+    reach = Z_95 * np.sqrt((share * (1 - share) + extra / 4) / count)
+    ends = (share + extra / 2 + np.array([-reach, reach])) / (1 + extra)
+    return {"share": share, "interval": ends.clip(0, 1).tolist()}

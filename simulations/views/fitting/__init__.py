@@ -1,0 +1,1 @@
+"""What `viewchain simulate` does: the view model and its rivals, fitted to the data."""

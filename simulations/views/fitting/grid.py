@@ -1,0 +1,107 @@
+"""The view model's predictions for one object, in every cell of the grid."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+import models
+from experiments.dataset import DataSet, ViewList
+from models import InputError, ViewModel
+from models.arrays import Floats
+from models.spaces import density
+from simulations.views.evidence import Chains, Names, gather_chains, gather_names
+from simulations.workers import Workers
+
+_MAX_BYTES = 4e9
+_ROTATIONS_AT_ONCE = 100
+
+
+@dataclass(frozen=True)
+class Evidence:
+    name: str
+    chains: Chains
+    names: Names
+    canonical: ViewList | None
+    source: Floats  # p(m)
+
+    @property
+    def provenance(self) -> list[str]:
+        parts = self.chains.data, self.names.data, self.canonical
+        return sorted({kind for part in parts if part for kind in part.provenance})
+
+    def patterns(self, beliefs: Floats) -> Floats:
+        """Beliefs of at least as many iterations as the chains have, ready to be correlated."""
+        return self.chains.comparison.patterns(beliefs[..., : self.chains.iterations + 1, :])
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The axes are β, σ_p and σ_s."""
+
+    beliefs: Floats  # (β, σ_p, σ_s, iterations + 1, lattice)
+    r: Floats
+    complexity: Floats  # (β, σ_p), like the next
+    accuracy: Floats
+    encoders: list[list[Floats]]  # [σ_p][β]
+
+
+def gather(data: DataSet, name: str, model: ViewModel, source: ViewList | None = None) -> Evidence:
+    """Make an object's data ready for fitting, or say why they cannot be fitted."""
+    chains, names = gather_chains(data, name, model), gather_names(data, name, model)
+    need: Floats = np.full(len(names.lattice), 1 / len(names.lattice))
+    if source:
+        need = density(source.views, names.lattice, model.naming_variance, source.weights)
+    return Evidence(name, chains, names, data.canonical.get(name), need)
+
+
+def check_size(model: ViewModel, objects: int, iterations: int) -> None:
+    cells = len(model.betas) * len(model.sigma_ps) * len(model.sigma_ss)
+    size = 4 * (objects + 2) * cells * (iterations + 1) * model.lattice_points
+    if size > _MAX_BYTES:
+        raise InputError(
+            f"this grid needs {size / 1e9:.0f} GB, past the limit of {_MAX_BYTES / 1e9:.0f} GB; "
+            "give fewer objects, or fewer values of beta, sigma_p or sigma_s"
+        )
+
+
+def search_grid(
+    evidence: Evidence, model: ViewModel, workers: Workers, iterations: int = 0, seed: int = 0
+) -> tuple[Grid, Floats]:
+    """Predict at least so many iterations in each cell, and score it. Returns the patterns too."""
+    work = partial(
+        _search_sigma_p, evidence, model, max(iterations, evidence.chains.iterations), seed
+    )
+    curves, beliefs, patterns, r = zip(
+        *workers.map(work, model.sigma_ps, f"Fitting {evidence.name}"), strict=True
+    )
+    grid = Grid(
+        np.stack(beliefs, axis=1),
+        np.stack(r, axis=1),
+        np.column_stack([curve.complexity for curve in curves]),
+        np.column_stack([curve.accuracy for curve in curves]),
+        [[encoder.astype(np.float32) for encoder in curve.encoders] for curve in curves],
+    )
+    return grid, np.stack(patterns, axis=1)
+
+
+def rotation_null(
+    evidence: Evidence, patterns: Floats, rotations: Floats, workers: Workers
+) -> Floats:
+    """Refit the whole grid to the memory data after each rotation, and keep each best r."""
+    if not len(rotations):
+        return np.empty(0)
+    blocks = np.array_split(rotations, -(-len(rotations) // _ROTATIONS_AT_ONCE))
+    refit = evidence.chains.comparison.refitter(patterns)
+    return np.concatenate(workers.map(refit, blocks, f"Testing {evidence.name}"))
+
+
+def _search_sigma_p(
+    evidence: Evidence, model: ViewModel, iterations: int, seed: int, sigma_p: float
+) -> tuple[models.IBCurve, Floats, Floats, Floats]:
+    names = evidence.names
+    curve, beliefs = models.predict(
+        model, names.viewspace, names.lattice, sigma_p, iterations, evidence.source, seed
+    )
+    patterns = evidence.patterns(beliefs)
+    return curve, beliefs, patterns, evidence.chains.comparison.r(patterns)

@@ -1,0 +1,41 @@
+/** The word-list task: type words that describe views. */
+
+import { element, pressed, text } from "../page.js";
+
+export const untimed = true;
+
+/** @param {import("../trials.js").TrialContext} context */
+export async function run({ stimulus, settings, signal }) {
+  const list = Object.assign(document.createElement("textarea"), { id: "list", rows: 10 });
+  list.setAttribute("aria-labelledby", "prompt");
+  list.setAttribute("aria-describedby", "hint");
+  list.setAttribute("autocapitalize", "off");
+  element("panel").replaceChildren(list);
+  element("prompt").textContent = text("words_question");
+  element("trial").dataset.phase = "respond";
+
+  const typed = () =>
+    new TextDecoder()
+      .decode(new TextEncoder().encode(list.value)) // Half an emoji would not be valid JSON.
+      .split(/[\x00-\x1f,;，、；]/)
+      .map((word) => word.replace(/[\s\x85]+/g, " ").trim())
+      .filter(Boolean);
+  list.oninput = () => {
+    const words = typed();
+    const count = new Set(words.map((word) => word.toLowerCase())).size;
+    const tooLong =
+      words.length > stimulus.most_words ||
+      words.some((word) => word.length > stimulus.most_characters);
+    element("hint").textContent = tooLong
+      ? text("words_too_long", stimulus)
+      : text("words_count", { count, least: settings.min_words });
+    element("next").disabled = tooLong || count < settings.min_words;
+  };
+  list.oninput();
+  list.focus();
+
+  const since = performance.now();
+  const answeredAt = await pressed(element("next"), { signal });
+  list.disabled = true;
+  return { words: typed(), response_ms: Math.max(0, answeredAt - since), input: "keyboard" };
+}
