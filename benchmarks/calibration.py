@@ -94,7 +94,7 @@ def _one(people: planted.People, known: bool, seed: int) -> dict[str, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sets", type=int, default=200, help="for each column")
+    parser.add_argument("--sets", type=int, default=100, help="for each column")
     parser.add_argument("--seed", type=int, default=2027)
     options = parser.parse_args()
     columns = {name: (people, True) for name, people in ROUTINGS.items()}

@@ -62,7 +62,8 @@ def generate(theory: str, seed: int, chains: int = 500) -> DataSet:
 
 def contest(theory: str, model: models.ViewModel, seed: int) -> Contest:
     fit = fit_views(generate(theory, seed), model, permutations=0, workers=Workers(1))
-    assert (found := fit.objects["object"].contest)
+    found = fit.objects["object"].contest
+    assert found
     return found
 
 

@@ -30,7 +30,7 @@ def write_lexicon(path: Path, words: WordList, min_people: int) -> list[str]:
 def read_lexicon(path: Path) -> list[str]:
     """The groups' names. They are sorted, so that sorting the file does not change the design."""
     groups: dict[str, str] = {}
-    for group in sorted(read_table(path, ("word", "group")).cells["group"]):
+    for group in sorted(read_table(path, ("word", "group")).cells["group"]):  # lower case last
         groups[word_key(group)] = " ".join(group.split())
     names = [groups[key] for key in sorted(groups) if key]
     if not 2 <= len(names) <= MAX_LEXICON:

@@ -39,6 +39,7 @@ class Halves:
         units = np.unique(nodes.chains, return_inverse=True)[1] % _MOST_UNITS
         self._shares, overlap = comparison.shares(units, nodes.iterations, cells)
         first = rng.permuted(np.tile(np.arange(len(overlap)) % 2, (splits, 1)), axis=1)
+        self.first_halves = first  # (splits, chains): 1 for a member
         halves = np.array([first, 1 - first], np.float32)
         norms = np.sqrt(np.vecdot(halves @ overlap, halves))
         self._first, self._second = halves / norms[..., None]

@@ -12,7 +12,7 @@ def entropy(p: ArrayLike) -> Floats:
     >>> float(entropy(np.array([0.5, 0.5, 0.0])))
     1.0
     """
-    p = np.asarray(p) * 1.0
+    p = np.asarray(p, np.result_type(np.asarray(p), 1.0))
     return 0 - np.vecdot(p, np.log2(np.maximum(p, np.finfo(p.dtype).tiny)))
 
 

@@ -10,6 +10,8 @@ from models.information import jsd
 from models.resampling import Nodes, two_sided_p
 from models.spaces import kernel
 
+_ROWS_IN_CACHE = 40
+
 
 @dataclass(frozen=True)
 class StepTests:
@@ -61,11 +63,15 @@ def step_tests(
 
     def divergence(pair: dict[int, Floats]) -> _Divergence:
         first, second = pair.values()
-        values = jsd(first, second).astype(float)
+        blocks = [slice(row, row + _ROWS_IN_CACHE) for row in range(0, len(first), _ROWS_IN_CACHE)]
+        values = np.concatenate([jsd(first[rows], second[rows]) for rows in blocks]).astype(float)
         # The gradient is infinite where a KDE is 0, but what one more response does there is not.
         floored = {at: kde[0] + 1 / (4 * total * nodes.sizes[at]) for at, kde in pair.items()}
         middle = sum(floored.values()) / 2
-        slopes = {at: smooth @ np.log2(kde / middle) / (2 * total) for at, kde in floored.items()}
+        slopes = {
+            at: smooth @ np.log2(kde / middle, dtype=np.float32) / (2 * total)
+            for at, kde in floored.items()
+        }
         return _Divergence(values[0], values[1:], slopes)
 
     def error(statistic: _Divergence, alike: bool) -> float:
@@ -76,10 +82,10 @@ def step_tests(
         of_chains = np.var(statistic.resampled)
         if alike:
             # Between like KDEs a divergence is quadratic in the noise, which resampling adds a
-            # second time. That triples the quadratic part's variance, and doubles the people's.
+            # second time. That triples the quadratic part's variance, and is taken back here.
             linear = sum(nodes.influence(y)[:, t] for y, t in zip(scores.T, at, strict=True))
             quadratic = np.var(statistic.resampled - draws[:, : len(nodes.index)] @ linear)
-            of_chains, of_people = max(of_chains - 2 * quadratic, quadratic), of_people / 2
+            of_chains = max(of_chains - 2 * quadratic, quadratic)
         return float(np.sqrt(of_chains + of_people))
 
     def tests(series: list[_Divergence], alike: bool) -> StepTests:

@@ -60,10 +60,11 @@ def _render(drawing: Drawing) -> tuple[bytes, bytes, str]:
         if made := [kind for kind in ("simulated", "model-labelled") if kind in drawing.provenance]:
             figure.supxlabel(f"{' and '.join(made)} data", x=0.995, ha="right", size=6, color=GRAY)
         pixels, size = FigureCanvasAgg(figure).print_to_buffer()
-        figure.set_layout_engine("none")
+        matplotlib.rcParams["figure.constrained_layout.use"] = False
+        figure.set_layout_engine(None)  # The layout is done; with an engine, saving draws twice.
         figure.savefig(pdf, format="pdf", dpi=_DPI_IN_PAGE, metadata={"CreationDate": None})
     picture = Image.frombuffer("RGBA", size, pixels).convert("RGB")
-    picture.save(png, "png", dpi=(_DPI, _DPI), compress_level=2)
+    picture.save(png, "png", dpi=(_DPI, _DPI), compress_level=1)
     width, height = (side * _DPI_IN_PAGE // _DPI for side in size)
     smaller = picture.resize((width, height), Image.Resampling.HAMMING)
     return png.getvalue(), pdf.getvalue(), data_url(smaller, "webp", quality=85, method=1)

@@ -32,18 +32,18 @@ async function choose() {
   const wasAtEnd = !shown || slider.value === slider.max;
   slider.max = object.nodes.length - 1;
   if (wasAtEnd) slider.value = slider.max;
-  byId("most").textContent = `From nothing to ${object.most.toFixed(1)} times the uniform density`;
   shown = { ...object, layers, hasMesh: Boolean(ply) };
   draw();
 }
 
 /** A layer is a picture of each iteration by azimuth and elevation, one below the other. */
-async function readPixels(address) {
+async function readPixels({ picture: address, most }) {
   const picture = Object.assign(new Image(), { src: address });
   await picture.decode();
   const sheet = new OffscreenCanvas(picture.width, picture.height).getContext("2d");
   sheet.drawImage(picture, 0, 0);
-  return sheet.getImageData(0, 0, picture.width, picture.height);
+  const { data: pixels, width } = sheet.getImageData(0, 0, picture.width, picture.height);
+  return { pixels, width, most };
 }
 
 function unzip(base64) {
@@ -53,7 +53,7 @@ function unzip(base64) {
 }
 
 /** The density at a point of the sphere, from 0 to 1. Pixels hold its square root. */
-function densityAt([x, y, z], { data: pixels, width }, iteration) {
+function densityAt([x, y, z], { pixels, width }, iteration) {
   const height = (width + 1) / 2;
   const across = (Math.atan2(x, z) / Math.PI + 1) * (height - 1.001);
   const up = (Math.atan2(y, Math.hypot(x, z)) / Math.PI + 0.5) * (height - 1.001);
@@ -80,11 +80,12 @@ function draw() {
   veil.putImageData(image, 0, 0);
   drawOver(view);
 
+  byId("most").textContent = `From nothing to ${layer.most.toFixed(1)} times the uniform density`;
   const name = iteration ? `Iteration ${iteration}` : "Seeds";
   byId("when").textContent = `${name} (n = ${shown.nodes[iteration]})`;
   const [x, y, z] = rotate(back, [0, 0, 1]);
   const degrees = (a, b) => Math.round((Math.atan2(a, b) * 180) / Math.PI);
-  const density = (shown.most * densityAt([x, y, z], layer, iteration)).toFixed(1);
+  const density = (layer.most * densityAt([x, y, z], layer, iteration)).toFixed(1);
   byId("here").textContent =
     `Azimuth ${degrees(x, z)}°, elevation ${degrees(y, Math.hypot(x, z))}°: ${density} times uniform`;
 }

@@ -27,7 +27,7 @@ def read_attempts(path: Path) -> dict[str, Attempts]:
 
     def among(column: str, *values: str) -> np.ndarray:
         cells = table.cells.get(column, [""] * len(table.lines))
-        return np.isin([cell.casefold() for cell in cells], values)
+        return np.array([cell.casefold() in values for cell in cells], bool)
 
     table = table.only(
         among("task", "memory")

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, NoReturn, SupportsIndex
 
@@ -80,8 +81,9 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()
     numbered = []
     try:
         header = [fold(name) for name in next(reader)]
-        for row in reader:
-            if "".join(row).strip():
+        # Tuples, since the garbage collector would go through lists again and again.
+        for row in map(tuple, reader):
+            if any(map(str.strip, row)):
                 numbered.append((start + reader.line_num, row))
     except csv.Error as error:
         line = numbered[-1][0] + 1 if numbered else start + 2
@@ -99,10 +101,9 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()
                 f"{path}, line {line}: the row has {len(row)} cells but the header has "
                 f"{len(header)}; look for a missing or a stray {delimiter!r}"
             )
-    cells = {
-        name: [_unguarded(row[at].strip()) if at < len(row) else "" for _, row in numbered]
-        for name, at in columns.items()
-    }
+    pick, padding = itemgetter(*columns.values(), 0), ("",) * len(header)
+    picked = [pick(row if len(row) >= len(header) else row + padding) for _, row in numbered]
+    cells = {name: _cleaned(map(itemgetter(n), picked)) for n, name in enumerate(columns)}
     return Table(path, [line for line, _ in numbered], cells)
 
 
@@ -118,6 +119,11 @@ def write_table(
 
 def _guarded(cell: Any) -> Any:
     return "'" + cell if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
+
+
+def _cleaned(column: Iterable[str]) -> list[str]:
+    cells = list(map(str.strip, column))
+    return list(map(_unguarded, cells)) if "'" in "".join(cells) else cells
 
 
 def _unguarded(cell: str) -> str:
@@ -139,7 +145,7 @@ def _header_line(path: Path, lines: list[str], required: Sequence[str]) -> int:
     return max(range(len(words)), key=lambda n: (len(set(required) & set(words[n])), -n))
 
 
-def _has_row_names(header: list[str], rows: list[list[str]]) -> bool:
+def _has_row_names(header: list[str], rows: list[tuple[str, ...]]) -> bool:
     """R's write.table starts each row with a name of its own, which has no heading."""
     return (
         all(len(row) == len(header) + 1 for row in rows)

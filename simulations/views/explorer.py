@@ -31,17 +31,16 @@ def explorer_object(
     to_pixels = carry(chains.fine_lattice, points_at(azimuth, elevation[:, None]).reshape(-1, 3))
     count = len(chains.convergence.progress)
     sheets = {key: (to_pixels @ kdes[:count].T).T * kdes.shape[1] for key, kdes in layers.items()}
-    most = max(sheet.max() for sheet in sheets.values())
 
-    def picture(sheet: Floats) -> str:
-        gray = (255 * np.sqrt(sheet / most)).round().astype(np.uint8)
-        return data_url(Image.fromarray(gray.reshape(-1, len(azimuth))), "png")
+    def layer(sheet: Floats) -> dict[str, Any]:
+        gray = (255 * np.sqrt(sheet / sheet.max())).round().astype(np.uint8)
+        picture = data_url(Image.fromarray(gray.reshape(-1, len(azimuth))), "png", compress_level=3)
+        return {"most": float(sheet.max()), "picture": picture}
 
     return {
         "name": name,
         "nodes": chains.nodes.sizes[:count].tolist(),
-        "most": float(most),
-        "layers": {key: picture(sheet) for key, sheet in sheets.items()},
+        "layers": {key: layer(sheet) for key, sheet in sheets.items()},
         "mesh": mesh and base64.b64encode(gzip.compress(mesh.to_ply(), 3, mtime=0)).decode(),
     }
 

@@ -20,6 +20,9 @@ def test_the_demo_goes_from_bots_to_a_report(run, tmp_path):
     fit = json.loads((tmp_path / "results" / "fit.json").read_text())["objects"]["shoe"]
     assert fit["provenance"] == ["simulated"] and fit["counts"]["chains_at_last_iteration"] == 200
     assert fit["p_value"] < 0.01 and fit["beta"] > 1
+    analysis = json.loads((tmp_path / "analysis" / "analysis.json").read_text())
+    assert not analysis["left_out"] and not analysis["objects"]["shoe"]["left_out"]
+    assert "frequency" in fit["theories"]["models"]
     assert "4,000 of 4,000" in run("status", tmp_path)
 
     grid = ["--beta", "3", "--sigma-p", "0.005", "--permutations", "0", "--no-report"]
@@ -63,7 +66,7 @@ def test_mistakes_get_a_message(run, lab, tmp_path):
     assert not (tmp_path / "x").exists()
     assert "has no study.toml" in run("status", tmp_path, fails=True)
     assert "no collected data" in run("export", lab.folder, "--out", tmp_path / "d", fails=True)
-    assert "memory.csv: no such file" in run("simulate", tmp_path, "--out", tmp_path, fails=True)
+    assert "no rows in memory.csv" in run("simulate", tmp_path, "--out", tmp_path, fails=True)
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
         assert "try another --port" in run("serve", lab.folder, "--port", port, fails=True)

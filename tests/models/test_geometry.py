@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 from scipy.spatial.transform import Rotation
 
-from models import rotations, sphere
+from models import rotations, spaces, sphere
 
 
 @pytest.fixture
@@ -67,7 +67,7 @@ def test_kernel_width_is_a_variance():
 
 
 def test_interpolation_is_barycentric():
-    coarse, fine = sphere.fibonacci_lattice(324), sphere.fibonacci_lattice(1600)
+    coarse, fine = sphere.lattice(324), sphere.lattice(1600)
     weights = sphere.interpolation(coarse, fine).toarray()
     assert (weights >= 0).all() and (weights > 0).sum(axis=1).max() == 3
     assert weights.sum(axis=1) == pytest.approx(1)
@@ -77,9 +77,9 @@ def test_interpolation_is_barycentric():
 
 
 def test_kde_sums_kernels_at_snapped_points(views):
-    lattice, points = sphere.fibonacci_lattice(400), rotations.positions(views)
+    lattice, points = sphere.lattice(400), rotations.positions(views)
     groups = np.arange(200) % 2
     snapped = lattice[np.linalg.norm(points[1::2, None] - lattice, axis=2).argmin(axis=1)]
     expected = np.exp(-((snapped[:, None] - lattice) ** 2).sum(axis=2) / 0.025).sum(axis=0)
-    density = sphere.kde(sphere.histograms(points, groups, lattice), lattice, 0.0125)
+    density = spaces.kde(spaces.histograms(points, groups, lattice), lattice, 0.0125)
     assert density[1] == pytest.approx(expected / expected.sum())

@@ -6,7 +6,6 @@ from scipy.special import softmax
 
 import models
 from benchmarks import textbook
-from models.comparison import p_value
 from models.sphere import interpolation
 
 LATTICE, FINE = models.fibonacci_lattice(120), models.fibonacci_lattice(800)
@@ -101,18 +100,11 @@ def test_the_null_refits_to_exactly_rotated_data(counts):
     assert null == pytest.approx(np.max(expected, axis=1), abs=0.002)
 
 
-def test_jsd_pools_from_halfway_along_a_typical_chain(counts):
-    comparison = models.Comparison(counts, LATTICE, FINE, 0.0125)
-    assert models.Comparison(np.ones((21, 800)), LATTICE, FINE, 0.0125).converged == slice(11, 21)
-    # Half of these chains end by iteration 3.
+def test_jsd_pools_the_converged_iterations(counts):
+    comparison = models.Comparison(counts, LATTICE, FINE, 0.0125, pooled_from=2)
     pooled = counts[2:].sum(axis=1) @ comparison.memory_kde[2:]
     expected = jensenshannon(pooled, np.ones(800), 2) ** 2
     assert comparison.jsd(np.full((6, 120), 1 / 120)) == pytest.approx(expected)
-
-
-def test_p_counts_the_observation_and_ties():
-    assert p_value(0.5, np.array([0.1, 0.5, 0.9])) == 3 / 4
-    assert p_value(1, np.zeros(999)) == 0.001
 
 
 @pytest.mark.parametrize(

@@ -5,37 +5,21 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
-from simulations.views.results import summary
 
-from benchmarks.simulated import write_dataset
-from experiments.dataset import read_dataset
-from experiments.tasks import Memory, Naming
 from models import InputError, ViewModel, fibonacci_lattice
 from models.projection import project, unproject
 from simulations.views import fit_views, write_results
+from simulations.views.fitting.results import summary
 from simulations.workers import Workers
 
 SMALL = ViewModel((1, 2, 5), (0.0025, 0.01), (0.05, 0.4), lattice_points=120, fine_points=600)
-
-
-@pytest.fixture(scope="module")
-def data(tmp_path_factory):
-    """Simulated data on one object, at the paper's size."""
-    return read_dataset(
-        write_dataset(tmp_path_factory.mktemp("data"), 0, {"shoe": (Memory(), Naming())})
-    )
 
 
 def changed(data, name="shoe", nodes=slice(None), views=slice(None), turn=None, **naming_changes):
     """The data under another name, with only some rows, or with the chains turned."""
     memory, naming = data.memory["shoe"], data.naming["shoe"]
     turned = (Rotation.from_quat(memory.views) * turn).as_quat() if turn else memory.views
-    memory = replace(
-        memory,
-        chains=memory.chains[nodes],
-        iterations=memory.iterations[nodes],
-        views=turned[nodes],
-    )
+    memory = replace(memory, nodes=memory.nodes[nodes], views=turned[nodes])
     naming = replace(naming, views=naming.views[views], counts=naming.counts[views])
     return replace(data, memory={name: memory}, naming={name: replace(naming, **naming_changes)})
 
@@ -54,14 +38,18 @@ def test_the_fit_finds_the_bots_bias(data):
 def test_a_bias_unrelated_to_the_naming_is_not_found(data):
     turns = Rotation.random(20, rng=0)
     unrelated = [changed(data, turn=turn) for turn in turns]
-    p = [fit_views(each, SMALL, permutations=200).objects["shoe"].p_value for each in unrelated]
+    p = [
+        fit_views(each, SMALL, permutations=200, bootstrap=0).objects["shoe"].p_value
+        for each in unrelated
+    ]
     assert sum(value < 0.05 for value in p) <= 3 and 0.3 < np.mean(p) < 0.7
-    assert fit_views(unrelated[0], permutations=1000).objects["shoe"].p_value > 0.05
+    assert fit_views(unrelated[0], permutations=1000, bootstrap=0).objects["shoe"].p_value > 0.05
 
 
 def test_results_do_not_depend_on_the_workers(data):
     one, two = (fit_views(data, SMALL, (), 300, 7, Workers(n)).objects["shoe"] for n in (1, 2))
-    assert np.array_equal(one.surface.r, two.surface.r) and np.array_equal(one.null, two.null)
+    assert np.array_equal(one.surface, two.surface) and np.array_equal(one.null, two.null)
+    assert one.contest.numbers() == two.contest.numbers()
     assert not np.array_equal(one.null, fit_views(data, SMALL, (), 300, 8).objects["shoe"].null)
 
 
@@ -69,16 +57,16 @@ def test_objects_share_the_sigma_s_with_the_best_mean(data):
     both = joined(data, changed(data, "van", turn=Rotation.random(rng=1)))
     alone = [fit_views(both, SMALL, [name], 0).objects[name] for name in ("shoe", "van")]
     assert len({fit.parameters["sigma_s"] for fit in alone}) == 2
-    best = SMALL.sigma_ss[sum(fit.surface.r.max(axis=(0, 1)) for fit in alone).argmax()]
-    together = fit_views(both, SMALL, permutations=0).objects.values()
+    best = SMALL.sigma_ss[sum(fit.surface.max(axis=(0, 1)) for fit in alone).argmax()]
+    together = fit_views(both, SMALL, permutations=0, bootstrap=0).objects.values()
     assert [fit.parameters["sigma_s"] for fit in together] == [best, best]
 
 
 def test_thin_last_iterations_do_not_spoil_the_fit(data, tmp_path):
     memory = data.memory["shoe"]
-    unfinished = changed(data, nodes=(memory.iterations < 18) | (memory.chains < 2))
-    fit = fit_views(unfinished, SMALL, permutations=0)
-    whole = fit_views(data, SMALL, permutations=0).objects["shoe"]
+    unfinished = changed(data, nodes=(memory.nodes.iterations < 18) | (memory.nodes.chains < 2))
+    fit = fit_views(unfinished, SMALL, permutations=0, bootstrap=0)
+    whole = fit_views(data, SMALL, permutations=0, bootstrap=0).objects["shoe"]
     assert fit.objects["shoe"].r == pytest.approx(whole.r, abs=0.05)
     write_results(fit, tmp_path, report=False)
     assert "20 is reached by 2 of 500" in (tmp_path / "fit.json").read_text()
@@ -87,8 +75,16 @@ def test_thin_last_iterations_do_not_spoil_the_fit(data, tmp_path):
 def test_one_deep_chain_does_not_decide_what_counts_as_converged(data):
     memory = data.memory["shoe"]
     shallow, with_one_deep = (
-        fit_views(changed(data, nodes=nodes), ViewModel((2,), (0.005,), (0.4,)), permutations=0)
-        for nodes in (memory.iterations <= 8, (memory.iterations <= 8) | (memory.chains == 0))
+        fit_views(
+            changed(data, nodes=nodes),
+            ViewModel((2,), (0.005,), (0.4,)),
+            permutations=0,
+            bootstrap=0,
+        )
+        for nodes in (
+            memory.nodes.iterations <= 8,
+            (memory.nodes.iterations <= 8) | (memory.nodes.chains == 0),
+        )
     )
     assert with_one_deep.objects["shoe"].jsd == pytest.approx(
         shallow.objects["shoe"].jsd, abs=0.005
@@ -98,26 +94,32 @@ def test_one_deep_chain_does_not_decide_what_counts_as_converged(data):
 def test_holes_and_a_word_that_may_mean_no_answer_are_noted(data):
     words = ["NA", *data.naming["shoe"].words[1:]]
     holed = changed(data, nodes=np.arange(10_500) != 3, words=words)
-    notes = " ".join(summary(fit_views(holed, SMALL, permutations=0))["objects"]["shoe"]["notes"])
-    assert "exclusion: 1." in notes and "NA was fitted as a word" in notes
+    notes = " ".join(
+        summary(fit_views(holed, SMALL, permutations=0, bootstrap=0))["objects"]["shoe"]["notes"]
+    )
+    assert "exclusion: 1." in notes and "NA was taken as a word" in notes
 
 
 def test_a_beta_below_one_is_one_word_unless_stopped_early(data, tmp_path):
     model = replace(SMALL, betas=(0.2, 0.6))
-    write_results(fit_views(data, model, permutations=0), tmp_path, report=False)
+    write_results(fit_views(data, model, permutations=0, bootstrap=0), tmp_path, report=False)
     numbers = json.loads((tmp_path / "fit.json").read_text())["objects"]["shoe"]
     assert numbers["r"] == pytest.approx(numbers["one_word_r"]) and numbers["p_value"] is None
     assert "single word" in numbers["notes"][0]
-    assert not fit_views(data, replace(model, ib_steps=1), permutations=0).objects["shoe"].one_word
+    assert (
+        not fit_views(data, replace(model, ib_steps=1), permutations=0, bootstrap=0)
+        .objects["shoe"]
+        .one_word
+    )
 
 
 def test_data_too_thin_to_fit_are_named(data):
     memory, naming = data.memory["shoe"], data.naming["shoe"]
     from_the_front = Rotation.from_quat(naming.views).inv().apply([0, 0, 1])[:, 2] > 0
     for thin, message in [
-        (changed(data, nodes=memory.iterations == 0), "0 chain"),
-        (changed(data, nodes=memory.iterations > 0), "no iteration 0"),
-        (changed(data, nodes=memory.iterations != 3), "no iteration 3"),
+        (changed(data, nodes=memory.nodes.iterations == 0), "0 chain"),
+        (changed(data, nodes=memory.nodes.iterations > 0), "no iteration 0"),
+        (changed(data, nodes=memory.nodes.iterations != 3), "no iteration 3"),
         (changed(data, views=slice(5)), "5 named view"),
         (changed(data, views=from_the_front), "do not cover the sphere"),
         (changed(data, counts=np.ones((1944, 1))), "the same words"),
@@ -151,7 +153,7 @@ def test_the_output_folder(data, tmp_path):
     assert {link[0] for link in re.findall(r'(?:src|href)="([^"]*)', report)} == {"d", "#"}
     assert (
         sorted(path.suffix for path in (tmp_path / "figures").iterdir())
-        == [".pdf"] * 5 + [".png"] * 5
+        == [".pdf"] * 9 + [".png"] * 9
     )
 
 

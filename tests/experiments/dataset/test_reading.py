@@ -56,7 +56,10 @@ def read(folder, memory=MEMORY, naming=NAMING, save=str.encode):
 def test_tables_read_the_same_however_they_were_saved(tmp_path, save):
     data = read(tmp_path, save=save)
     memory, naming = data.memory["café"], data.naming["café"]
-    assert (memory.chains.tolist(), memory.iterations.tolist()) == ([0, 0, 1], [0, 1, 0])
+    assert (memory.nodes.chains.tolist(), memory.nodes.iterations.tolist()) == (
+        [0, 0, 1],
+        [0, 1, 0],
+    )
     assert memory.views.tolist() == [[0.5, 0.5, -0.5, 0.5], [0, 0.6, 0, 0.8], [1, 0, 0, 0]]
     assert (naming.words, naming.counts.tolist()) == (["NA", "Upside Down"], [[1, 1], [0, 1]])
     assert memory.provenance == {"unstated"}
