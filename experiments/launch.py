@@ -93,7 +93,8 @@ def launch(study: Study, database: Database, names: list[str], dry_run: bool = F
     _require_objects(study)
     tasks, rng = [study.settings.task(name) for name in names], np.random.default_rng()
     if problems := dict.fromkeys(each for task in tasks for each in _problems(study, task)):
-        raise InputError("not ready to launch:\n" + "\n".join(f"- {each}" for each in problems))
+        hint = "\nTo launch only some of the tasks, give --task." * (len(tasks) > 1)
+        raise InputError("not ready to launch:" + "".join(f"\n- {p}" for p in problems) + hint)
     with database.write() as connection:
         plans = []
         for task in tasks:

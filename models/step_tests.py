@@ -82,10 +82,11 @@ def step_tests(
         of_chains = np.var(statistic.resampled)
         if alike:
             # Between like KDEs a divergence is quadratic in the noise, which resampling adds a
-            # second time. That triples the quadratic part's variance, and is taken back here.
+            # second time. That triples the quadratic part's variance. The excess is itself
+            # noisy in small samples, so no more than half of the whole is taken back.
             linear = sum(nodes.influence(y)[:, t] for y, t in zip(scores.T, at, strict=True))
             quadratic = np.var(statistic.resampled - draws[:, : len(nodes.index)] @ linear)
-            of_chains = max(of_chains - 2 * quadratic, quadratic)
+            of_chains = max(of_chains - 2 * quadratic, of_chains / 2)
         return float(np.sqrt(of_chains + of_people))
 
     def tests(series: list[_Divergence], alike: bool) -> StepTests:

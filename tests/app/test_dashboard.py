@@ -58,7 +58,7 @@ def test_a_change_needs_the_pages_own_token_and_a_new_password_ends_logins(lab, 
     client = researcher(lab)
     assert client.post("/dashboard/tasks/memory/closed").status_code == 400
     client.post("/dashboard/tasks/naming/paused", data=csrf(client.get("/dashboard")))
-    assert [gate.door for gate in lab.rows("gates")] == ["open", "paused"]
+    assert [gate.task for gate in lab.rows("gates", door="paused")] == ["naming"]
     run("password", lab.folder)
     assert client.get("/dashboard").location == "/dashboard/login"
 

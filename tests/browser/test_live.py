@@ -23,7 +23,7 @@ def live(serve, run, tmp_path):
         url = serve(recruitment=recruitment, **changes)
         (tmp_path / "consent.md").write_text("The approved text.")
         (tmp_path / "debrief.md").write_text("We study **memory**.")
-        run("launch", tmp_path)
+        run("launch", tmp_path, "--task", "memory", "--task", "naming")
         return url
 
     return live

@@ -61,7 +61,8 @@ def test_every_trial_is_exported_and_the_tables_agree(lab, tmp_path):
 
     codebook = (tmp_path / "codebook.md").read_text("utf-8")
     for path in tmp_path.glob("*.csv"):
-        assert [column for column in table(path)[0] if f"`{column}`" not in codebook] == []
+        header = path.read_text("utf-8").splitlines()[0].split(",")
+        assert [column for column in header if f"`{column}`" not in codebook] == []
 
 
 def test_cohorts_never_share_a_data_set(lab, tmp_path):
