@@ -60,6 +60,7 @@ def rejections(data: DataSet, samples: int = 1000) -> dict[str, float]:
         **{name: bool(np.array(p) < LEVEL) for name, p in p_values.items()},
         "One theory beats its equal": _twins_differ(found.chains, samples),
         "A roll peak in any mode": any(mode.roll.peaks_deg for mode in found.landmarks.modes),
+        "Roll still drifts": found.roll_drifts,
         "Not called converged": not found.chains.convergence.converged_at,
     }
 

@@ -69,7 +69,7 @@ def contest(theory: str, model: models.ViewModel, seed: int) -> Contest:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sets", type=int, default=20, help="for each theory")
+    parser.add_argument("--sets", type=int, default=10, help="for each theory")
     parser.add_argument("--seed", type=int, default=2027)
     options = parser.parse_args()
     seeds, rows = range(options.seed, options.seed + options.sets), []

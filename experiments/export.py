@@ -40,18 +40,14 @@ def export(
     out: Path,
     cohort: Cohort | None = None,
     batch_ids: Sequence[int] = (),
-    task: str | None = None,
 ) -> tuple[list[Progress], list[Progress]]:
     """Write one cohort's data, as of one moment. Returns the batches written and those left out.
 
     By default that is the live cohort if there is one, or else the one with most responses; and of
-    each task and object, the design last worked on. With ``task``, the others are ignored.
+    each task and object, the design last worked on.
     """
     with database.read() as connection, staged(out, "export") as folder:
         available = [each for each in progress(connection) if each.participants]
-        available = [each for each in available if task in (None, each.batch.task.name)]
-        if task and not available:
-            raise InputError(f"nobody has done the {task} task yet; it is at /{task}")
         chosen = _named(available, batch_ids) if batch_ids else _latest(available, cohort)
         _write(connection, _compatible([each.batch for each in chosen]), folder)
     return chosen, [each for each in available if each not in chosen]

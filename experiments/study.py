@@ -143,7 +143,12 @@ def _read_settings(path: Path) -> Settings:
     settings = _read_toml(path)
     naming = settings.get("naming")
     if isinstance(naming, dict) and isinstance(naming.get("words"), str):
-        naming["words"] = read_lexicon(path.parent / naming["words"])
+        if not (lexicon := path.parent / naming["words"]).is_file():
+            raise InputError(
+                f"{path}: naming.words names the file {lexicon}, which is missing. Put it back, or "
+                "remove that line for the default words"
+            )
+        naming["words"] = read_lexicon(lexicon)
     try:
         return Settings.model_validate(settings)
     except ValidationError as invalid:

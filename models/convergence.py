@@ -27,6 +27,7 @@ class Convergence:
     progress: Floats  # at each iteration judged, from 0 at the seeds to 1 at the last ones
     errors: Floats  # of each iteration's distance from the last ones
     late_drift_p: float  # of a trend in the second half
+    changed: bool  # from the seeds to the last ones, at p < 0.01
 
     @property
     def pooled_from(self) -> int:
@@ -76,8 +77,9 @@ def convergence(nodes: Nodes, cells: Ints, lattice: Floats, variance: float) -> 
     scale = max(change, _CHANGED_Z * error, 1e-12)
     errors = np.array([estimate(end - row)[1] for row in one]) / scale
     late_p = float(two_sided_p(*estimate(slope_from(last // 2))))
-    measured = (means - means[0]) / scale, errors, late_p
-    if last > _SHORTEST_PLATEAU and change <= _CHANGED_Z * error:
+    changed = bool(change > _CHANGED_Z * error)
+    measured = (means - means[0]) / scale, errors, late_p, changed
+    if last > _SHORTEST_PLATEAU and not changed:
         return Convergence("unchanged", 0, *measured)
     for start in range(1, last - _SHORTEST_PLATEAU + 1):
         if plateau_from(start):

@@ -67,7 +67,8 @@ function draw() {
   const { view } = controls;
   const back = [-view[0], -view[1], -view[2], view[3]]; // from the screen to the object's frame
   const [layer, iteration] = [shown.layers[byId("layer").selectedIndex], byId("iteration").valueAsNumber];
-  viewer?.show(shown.hasMesh ? view : null);
+  byId("inside").hidden = !shown.hasMesh;
+  if (shown.hasMesh) viewer.show(view);
 
   const image = veil.createImageData(VEIL_PIXELS, VEIL_PIXELS);
   for (let pixel = 0; pixel < VEIL_PIXELS ** 2; pixel++) {

@@ -92,7 +92,7 @@ def analyze(
             "converged_at",
             "best_mode_count",
             "entropy_fall",
-            "p_value",
+            "p_of_fall",
             "provenance",
         ),
         (
@@ -107,9 +107,9 @@ def analyze(
         ),
     )
     _print_notes(numbers)
-    for left_out in (analysis.left_out, *(each.left_out for each in analysis.objects.values())):
-        for what, reason in left_out.items():
-            typer.echo(f"Left out: {what}, since {reason}.")
+    gaps = (analysis.left_out, *(each.left_out for each in analysis.objects.values()))
+    for what, reason in dict.fromkeys(gap for each in gaps for gap in each.items()):
+        typer.echo(f"Left out: {what}, since {reason}.")
     typer.echo(f"Wrote {out / ('analysis.json' if no_report else 'report.html')}")
 
 

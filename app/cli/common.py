@@ -50,6 +50,8 @@ def track(results: Iterator[Any], description: str, total: int) -> Iterator[Any]
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Plain columns, never cut short, whatever the terminal's width."""
     table = [list(header), *([str(cell) for cell in row] for row in rows)]
+    if len(table) == 1:
+        return
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     for row in table:
         typer.echo("  ".join(map(str.ljust, row, widths)).rstrip())

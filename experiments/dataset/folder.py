@@ -70,6 +70,12 @@ class DataSet:
     canonical: dict[str, ViewList]
     hashes: dict[str, str]  # SHA-256 of each file read
 
+    def lacks(self, table: str, name: str) -> str:
+        """Why a table has nothing on an object."""
+        if getattr(self, table):
+            return f"{name} has no rows in {table}.csv"
+        return f"{table}.csv is missing or empty"
+
     def objects(self, wanted: Sequence[str] = ()) -> list[str]:
         """The names of these objects as the data spell them, or of all."""
         known = {*self.memory, *self.naming, *self.canonical}

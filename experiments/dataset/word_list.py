@@ -4,9 +4,12 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
+from unicodedata import category
 
 from experiments.dataset.names import fold
 from experiments.dataset.tables import read_table
+
+_BULLET = re.compile(r"^(\d+[.)]|[-*•])\s+")
 
 
 @dataclass(frozen=True)
@@ -17,8 +20,8 @@ class WordList:
 
 
 def word_key(word: str) -> str:
-    """What "Upside-down", "upside  down" and "upsidedown" have in common."""
-    return re.sub(r"[ \u00ad\u2010-\u2015]", "", fold(word))
+    """What "Upside-down", "upside  down" and "upsidedown" have in common. 3/4 keeps its stroke."""
+    return "".join(c for c in fold(word) if c == "/" or category(c)[0] not in "PZC")
 
 
 def read_word_list(path: Path) -> WordList:
@@ -26,9 +29,10 @@ def read_word_list(path: Path) -> WordList:
     givers: dict[str, set[str]] = defaultdict(set)
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
     for participant, word in zip(table.text("participant"), table.text("word"), strict=True):
+        word = _BULLET.sub("", " ".join(word.split())).rstrip(". ")
         if key := word_key(word):
             givers[key].add(participant)
-            spellings[key][" ".join(word.split())] += 1
+            spellings[key][word] += 1
 
     def commonest(key: str) -> str:
         return max(spellings[key], key=lambda word: (spellings[key][word], word.islower()))

@@ -141,7 +141,7 @@ def random_for(seed: int, *names: str) -> np.random.Generator:
 def gather_chains(data: DataSet, name: str, model: ViewModel) -> Chains:
     """Build an object's memory KDEs, or say why its data are too thin."""
     if name not in data.memory:
-        raise InputError(f"{name} has no rows in memory.csv")
+        raise InputError(data.lacks("memory", name))
     memory, space = data.memory[name], SPACES[model.space]
     _check_chains(name, memory.nodes)
     lattice, fine = space.lattice(model.lattice_points), space.lattice(model.fine_points)
@@ -156,7 +156,7 @@ def gather_chains(data: DataSet, name: str, model: ViewModel) -> Chains:
 def gather_names(data: DataSet, name: str, model: ViewModel) -> Names:
     """Build an object's viewspace, or say why its data are too thin."""
     if name not in data.naming:
-        raise InputError(f"{name} has no rows in naming.csv")
+        raise InputError(data.lacks("naming", name))
     naming, space = data.naming[name], SPACES[model.space]
     lattice, points = space.lattice(model.lattice_points), space.locate(naming.views)
     if len(points) < MIN_NAMED_VIEWS:

@@ -13,6 +13,7 @@ from simulations.views.evidence import Chains
 MODES = 6
 ROLL_SD = 0.5  # radians
 _ROLL_SAMPLES = 100
+_CLUSTERED = 0.42  # Evenly spread responses have a silhouette of about 0.36.
 _AT_A_FACE_DEG = 20
 _CELLS = 1000  # Responses are counted on a lattice of this size to be clustered.
 
@@ -58,8 +59,10 @@ class Landmarks:
     support: dict[int, float]  # the silhouette of each number of modes
 
     @property
-    def best_count(self) -> int:
-        return max(self.support, key=lambda count: self.support[count])
+    def best_count(self) -> int | None:
+        """None if the responses fall into no clear clusters."""
+        best = max(self.support, key=lambda count: self.support[count])
+        return best if self.support[best] > _CLUSTERED else None
 
 
 def find_landmarks(
@@ -75,7 +78,7 @@ def find_landmarks(
     counts = [k for k in sorted({*modes.MODE_COUNTS, count or MODES}) if k < len(cells)]
     centres = {k: modes.spherical_kmeans(cells, weights, k, rng) for k in counts}
     found = Landmarks([], {k: modes.silhouette(cells, weights, centres[k]) for k in counts})
-    chosen = centres[count or found.best_count]
+    chosen = centres[count or found.best_count or min(MODES, counts[-1])]
     cluster, draws = modes.nearest(points, chosen), nodes.resample(rng, _ROLL_SAMPLES)
     for number in np.unique(cluster):
         inside = cluster == number

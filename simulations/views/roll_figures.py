@@ -24,7 +24,8 @@ def draw_roll(axes: Axes, number: int, mode: Mode) -> None:
         _ROLLS[_ORDER], density - errors, density + errors, color=ACCENT, alpha=0.25, lw=0
     )
     plot_roll(axes, mode.roll.density, mode.roll.peaks_deg, ACCENT)
-    axes.set(xlim=(-90, 270), xticks=[0, 90, 180], xticklabels=["0°", "90°", "180°"])
+    axes.set(xlim=(-90, 270), xticks=[0, 180], xticklabels=["0°", "180°"])
+    axes.set_xticks([-90, 90, 270], minor=True)
     axes.update_datalim([(0, 0), (0, 2)])
     axes.autoscale_view(scalex=False)
     axes.set_xlabel(f"Roll of the {roll_axis(mode.position)}", size=7, labelpad=1)

@@ -8,7 +8,7 @@ const GAP_MS = 250; // so that one view is not seen to turn into the next
 /** @param {import("../trials.js").TrialContext} context */
 export async function run({ stimulus, setup, viewer, signal }) {
   const words = document.createElement("fieldset");
-  words.id = "words";
+  words.id = "choices";
   words.setAttribute("aria-labelledby", "prompt");
   const choices = setup.words.map((word) => {
     const choice = Object.assign(document.createElement("input"), { type: "radio", name: "word" });

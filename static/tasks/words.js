@@ -4,9 +4,12 @@ import { element, pressed, text } from "../page.js";
 
 export const untimed = true;
 
+const DRAFT = "viewchain word list"; // in this tab's storage, so that a reload keeps it
+
 /** @param {import("../trials.js").TrialContext} context */
 export async function run({ stimulus, settings, signal }) {
   const list = Object.assign(document.createElement("textarea"), { id: "list", rows: 10 });
+  list.value = sessionStorage.getItem(DRAFT) ?? "";
   list.setAttribute("aria-labelledby", "prompt");
   list.setAttribute("aria-describedby", "hint");
   list.setAttribute("autocapitalize", "off");
@@ -21,6 +24,7 @@ export async function run({ stimulus, settings, signal }) {
       .map((word) => word.replace(/[\s\x85]+/g, " ").trim())
       .filter(Boolean);
   list.oninput = () => {
+    sessionStorage.setItem(DRAFT, list.value);
     const words = typed();
     const count = new Set(words.map((word) => word.toLowerCase())).size;
     const tooLong =
@@ -29,6 +33,7 @@ export async function run({ stimulus, settings, signal }) {
     element("hint").textContent = tooLong
       ? text("words_too_long", stimulus)
       : text("words_count", { count, least: settings.min_words });
+    element("trial").classList.toggle("too-long", tooLong);
     element("next").disabled = tooLong || count < settings.min_words;
   };
   list.oninput();
@@ -37,5 +42,6 @@ export async function run({ stimulus, settings, signal }) {
   const since = performance.now();
   const answeredAt = await pressed(element("next"), { signal });
   list.disabled = true;
+  sessionStorage.removeItem(DRAFT);
   return { words: typed(), response_ms: Math.max(0, answeredAt - since), input: "keyboard" };
 }

@@ -119,7 +119,7 @@ def test_those_who_cannot_take_part_are_told_why_before_consent(live, visitor, s
 def test_translation_is_refused_and_a_forced_one_changes_no_answer(serve, visitor, trials):
     person = visitor().begin(serve(naming={"trials_per_participant": 2}) + "/naming")
     person.wait("respond")
-    assert person.page.evaluate("!document.querySelector('#words label').translate")
+    assert person.page.evaluate("!document.querySelector('#choices label').translate")
     # As a translator does: every text is replaced by other text inside new elements.
     person.page.evaluate(
         """for (const parent of document.querySelectorAll("#trial *")) {

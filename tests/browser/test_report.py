@@ -78,7 +78,7 @@ def test_the_reader_turns_the_sphere_and_slides_through_iterations(data, visitor
     page.select_option("#object", "other")
     expect(page.locator("#when")).to_contain_text("Iteration 8 ")
     page.get_by_role("button", name="top").click()
-    assert here(page)[2] > 5
+    assert here(page)[2] > 5 and np.median(reader.picture("#veil")) > 200
     page.click("summary")
     expect(page.get_by_alt_text("Responses").first).to_be_visible()
 

@@ -191,13 +191,13 @@ def test_a_whole_naming_visit(serve, visitor, trials):
     person, requested = visitor(), []
     person.page.on("request", lambda request: requested.append(request.url))
     person.begin(f"{url}/naming").choose("front")
-    order = person.page.locator("#words label").all_inner_texts()
+    order = person.page.locator("#choices label").all_inner_texts()
     person.page.click("#message-next")
     for number, word in enumerate(words[1:], 1):
         expect(person.page.locator("#count")).to_have_text(f"Trial {number} of 3")
         person.wait("respond")
         expect(person.page.locator("#next")).to_be_disabled()
-        assert person.page.locator("#words label").all_inner_texts() == order
+        assert person.page.locator("#choices label").all_inner_texts() == order
         person.choose(word)
     expect(person.page.locator("#code")).to_be_visible()
     assert [trial.response["word"] for trial in trials()] == words
@@ -209,7 +209,7 @@ def test_both_tasks_fit_small_screens(serve, visitor, width, height):
     url, person = serve(), visitor(viewport={"width": width, "height": height})
     for task in ("memory", "naming"):
         person.begin(f"{url}/{task}").wait("respond")
-        for part in person.page.locator("#stage, #next, #words label").all():
+        for part in person.page.locator("#stage, #next, #choices label").all():
             expect(part).to_be_in_viewport(ratio=0.99)
 
 

@@ -59,10 +59,11 @@ def test_a_bad_list_changes_nothing(make_lab, words):
 def test_the_lexicon_goes_from_lists_to_the_naming_task(make_lab, run):
     lab = make_lab(**SMALL)
     path = lab.folder / "lexicon.csv"
-    assert "nobody has done the words task" in run("lexicon", lab.folder, fails=True)
-    give(lab, "Upside-down", "side", "mine", "MINE", "=schräg")
+    assert "no collected word lists" in run("lexicon", lab.folder, fails=True)
+    lab.fill("words", bot=True)
+    give(lab, "Upside-down", "- side", "mine", "MINE", "=schräg")
     assert "a lexicon needs 2" in run("lexicon", lab.folder, fails=True)
-    give(lab, "upside  down", "profile", "Side.", "=schräg")
+    give(lab, "upside  down", "2. profile", "Side.", "=schräg")
     give(lab, "upsidedown", "upside down", "profile")
     assert "4 came from 2 or more" in run("lexicon", lab.folder)
     people = [(row["word"], row["people"]) for row in table(path)]
@@ -81,6 +82,8 @@ def test_the_lexicon_goes_from_lists_to_the_naming_task(make_lab, run):
     lab.restart()
     path.write_text("\n".join([header, *rows[1:]]), "utf-8")
     assert "naming.words was" in run("launch", lab.folder, "--task", "naming", fails=True)
+    path.unlink()
+    assert "Put it back" in run("status", lab.folder, fails=True)
 
 
 def test_a_lexicon_from_a_file_holds_the_hundred_commonest_words(run, tmp_path):

@@ -80,6 +80,22 @@ def test_drift_that_passes_the_step_tests_is_not_called_converged():
     assert found["converged_at"] is None and "still drifting" in found["notes"][0]
 
 
+def test_drift_in_roll_alone_is_noted():
+    to_faces = planted.toward_positions(planted.AXES, 0.5)
+    to_upright = planted.toward_views(planted.AXES, [0], 0.04)
+    memory = planted.chains(lambda *at: to_faces(*at) + to_upright(*at), np.random.default_rng(0))
+    found = numbers(planted.dataset(memory))
+    assert found["converged_at"] and "roll is still drifting" in found["notes"][0]
+
+
+def test_a_random_walk_has_no_modes():
+    memory = planted.chains(
+        planted.toward_positions(planted.AXES, 0), np.random.default_rng(0), 200
+    )
+    found = numbers(planted.dataset(memory))
+    assert found["best_mode_count"] is None and "no clear clusters" in found["notes"][-1]
+
+
 def test_chains_without_a_bias_or_a_plateau_say_so():
     assert converge(planted.toward_positions(planted.AXES, 0), 0).verdict == "unchanged"
     assert converge(planted.toward_positions(planted.AXES, 0.9), 0, length=3).converged_at is None
@@ -113,7 +129,7 @@ def test_canonical_views_are_set_against_the_prior(data):
 def test_it_does_what_the_files_allow(data):
     names_only = numbers(replace(data, memory={}))
     assert names_only["modes"] == [] and 0 < names_only["nameability"]["mean_of_views"] < 1
-    assert "no rows in memory.csv" in names_only["left_out"]["the analyses of chains"]
+    assert "memory.csv is missing" in names_only["left_out"]["chains"]
     with pytest.raises(InputError, match=r"no rows in memory\.csv, naming"):
         analyze_views(replace(data, memory={}, naming={}))
     with pytest.raises(InputError, match="bootstrap must be from 100"):

@@ -123,7 +123,7 @@ def test_data_too_thin_to_fit_are_named(data):
         (changed(data, views=slice(5)), "5 named view"),
         (changed(data, views=from_the_front), "do not cover the sphere"),
         (changed(data, counts=np.ones((1944, 1))), "the same words"),
-        (replace(data, naming={}), "no rows in naming.csv"),
+        (replace(data, naming={}), "naming.csv is missing"),
     ]:
         with pytest.raises(InputError, match=message):
             fit_views(thin, SMALL)

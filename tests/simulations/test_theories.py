@@ -58,7 +58,7 @@ def test_a_source_draws_the_model_to_it(data, tmp_path):
     canonical = top_share("canonical", replace(data, canonical={"shoe": from_above}))
     assert top_share(tmp_path / "source.csv") == pytest.approx(canonical)
     assert canonical > top_share("uniform") + 0.1
-    with pytest.raises(InputError, match="has no views of shoe"):
+    with pytest.raises(InputError, match="needs canonical"):
         top_share("canonical")
 
 

@@ -1,7 +1,7 @@
 """Every analysis that the files at hand allow."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TypeVar
 
@@ -12,7 +12,8 @@ from experiments.dataset.files import file_hash
 from experiments.dataset.folder import find_table
 from experiments.dataset.names import fold
 from experiments.dataset.word_list import WordList, read_word_list
-from models import InputError, ViewModel
+from models import InputError, SO3Model, ViewModel, so3
+from models.convergence import convergence
 from models.modes import MODE_COUNTS
 from models.nameability import EntropyAlongChains, entropy_along_chains
 from models.step_tests import StepTests, step_tests
@@ -70,6 +71,7 @@ class ObjectAnalysis:
     chains: Chains | None = None
     names: Names | None = None
     steps: tuple[StepTests, StepTests] | None = None  # against the seeds, and the one before
+    roll_drifts: bool = False  # though positions have settled
     landmarks: Landmarks | None = None
     entropy: EntropyAlongChains | None = None
     canonical: CanonicalViews | None = None
@@ -116,7 +118,7 @@ def analyze_views(
 
     words = read("words.csv", read_word_list)
     if not (words and words.people):
-        words, left_out["the word list"] = None, "there are no rows in words.csv"
+        words, left_out["the word list"] = None, "words.csv is missing or empty"
     attempts: dict[str, Attempts] = {}
     try:
         attempts = read("trials.csv", read_attempts) or {}
@@ -126,7 +128,8 @@ def analyze_views(
     work = partial(_analyze_object, data, options, options.model, attempts)
     found = workers.map(work, data.objects(objects), "Analysing")
     if not words and not any(each.provenance for each in found):
-        reasons = "\n".join(dict.fromkeys(why for each in found for why in each.left_out.values()))
+        thin = [each.left_out["chains"] for each in found if each.name in data.memory]
+        reasons = "\n".join(thin + [e.left_out["names"] for e in found if e.name in data.naming])
         raise InputError(
             f"cannot analyse {data.folder}: "
             + (reasons or "it has no rows in memory.csv, naming.csv, canonical.csv or words.csv")
@@ -142,17 +145,17 @@ def _analyze_object(
     name: str,
 ) -> ObjectAnalysis:
     found, random = ObjectAnalysis(name), partial(random_for, options.seed, name)
-    chains = found.attempt("the analyses of chains", lambda: gather_chains(data, name, model))
-    names = found.attempt("the analyses of names", lambda: gather_names(data, name, model))
+    chains = found.attempt("chains", lambda: gather_chains(data, name, model))
+    names = found.attempt("names", lambda: gather_names(data, name, model))
     found.chains, found.names, found.attempts = chains, names, attempts.get(fold(name))
     rotations = models.random_views(random("rotations"), options.rotations)
     if name in data.canonical:
         lattice = models.fibonacci_lattice(model.fine_points)
         found.canonical = compare_canonical(data.canonical[name], chains, lattice, rotations)
     else:
-        found.left_out["canonical views"] = f"{name} has no rows in canonical.csv"
+        found.left_out["canonical views"] = data.lacks("canonical", name)
     if not found.attempts:
-        found.left_out["rejections"] = f"{name} has no answers to memory chains in trials.csv"
+        found.left_out["rejections"] = "trials.csv is missing, or has no answers to its chains"
     if chains is None:
         return found
 
@@ -161,6 +164,7 @@ def _analyze_object(
     found.steps = step_tests(
         nodes[judged], chains.cells[judged], chains.fine_lattice, model.kde_variance, draws
     )
+    found.roll_drifts = _whole_views_drift(chains)
     found.landmarks = found.attempt(
         "modes", lambda: find_landmarks(chains, options.modes, options.roll_sd, random("modes"))
     )
@@ -170,3 +174,14 @@ def _analyze_object(
             nodes, chains.data.views, *named, chains.convergence.pooled_from, draws, rotations
         )
     return found
+
+
+def _whole_views_drift(chains: Chains) -> bool:
+    """Whether they go on changing from the iteration at which positions have settled."""
+    start = chains.convergence.converged_at
+    if start is None:
+        return False
+    later, lattice = chains.nodes.iterations >= start, so3.lattice(SO3Model.fine_points)
+    nodes = replace(chains.nodes[later], iterations=chains.nodes.iterations[later] - start)
+    cells = so3.snap(chains.data.views[later], lattice)
+    return convergence(nodes, cells, lattice, SO3Model.kde_variance).changed

@@ -55,6 +55,7 @@ def _numbers(found: ObjectAnalysis) -> dict[str, Any]:
         numbers |= chains.pooling()
         numbers["convergence"] = {
             "verdict": chains.convergence.verdict,
+            "roll_drifts": found.roll_drifts,
             "progress": chains.convergence.progress.tolist(),
             "late_drift_p": chains.convergence.late_drift_p,
             "to_seeds": _steps(found.steps[0]),
@@ -117,7 +118,11 @@ def _rejections(attempts: Attempts) -> dict[str, Any]:
 def _notes(found: ObjectAnalysis) -> Iterator[str]:
     for part in (found.chains, found.names):
         yield from part.notes() if part else ()
+    if found.roll_drifts:
+        yield "Positions have settled, but roll is still drifting, so its peaks are an average."
     if landmarks := found.landmarks:
         shown, best = len(landmarks.modes), landmarks.best_count
-        if landmarks.support[best] > landmarks.support.get(shown, -1) + _CLEARLY_BETTER:
+        if not best:
+            yield "The responses fall into no clear clusters, so these modes are arbitrary."
+        elif landmarks.support[best] > landmarks.support.get(shown, -1) + _CLEARLY_BETTER:
             yield f"{best} modes fit better than these {shown}; --modes {best} shows them."

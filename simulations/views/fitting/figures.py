@@ -114,12 +114,15 @@ def theories(contest: dict[str, Any]) -> Figure:
 
 def rolls(found: Rolls) -> Figure:
     """Roll in each mode of the data, and on a scale of its own as the model predicts it."""
-    figure = Figure((WIDTH, 3.4))
-    panels = figure.subplots(2, 3, sharey=True).ravel()
+    count = len(found.predictions)
+    figure = Figure((WIDTH, 1.7 * -(-count // 3)))
+    panels = figure.subplots(-(-count // 3), 3, sharey=True).ravel()
+    for unused in panels[count:]:
+        unused.remove()
     reach = max(0.25, *(1.1 * np.abs(each.density - 1).max() for each in found.predictions))
     for number, (axes, each) in enumerate(zip(panels, found.predictions, strict=False)):
         draw_roll(axes, number + 1, each.mode)
-        twin, last = axes.twinx(), number % 3 == 2
+        twin, last = axes.twinx(), number % 3 == 2 or number == count - 1
         plot_roll(twin, each.density, each.peaks_deg, WARM)
         twin.set_ylim(max(1 - reach, 0), 1 + reach)
         twin.tick_params(right=last, labelright=last, colors=WARM)

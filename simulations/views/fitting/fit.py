@@ -82,6 +82,12 @@ class ObjectFit:
         return self.evidence.chains.comparison.model_kde(self.beliefs)
 
     @property
+    def amplitude(self) -> float:
+        """How uneven the model's pooled density is, as a share of the data's. r ignores this."""
+        chains = self.evidence.chains
+        return float(chains.comparison.pooled(self.model_kde).std() / chains.pooled_kde.std())
+
+    @property
     def one_word(self) -> bool:
         """Whether the best encoder says the same of every view."""
         return bool(self.complexity[self.cell[:2]] < _ONE_WORD_BITS)
@@ -212,6 +218,8 @@ def _sources(
     if source == "uniform":
         return None, data.hashes
     if source == "canonical":
+        if not data.canonical:
+            raise InputError("--source canonical needs canonical.csv, which is missing or empty")
         return {fold(name): views for name, views in data.canonical.items()}, data.hashes
     if not (path := Path(source)).is_file():
         raise InputError(f"the source {source} is no file; give uniform, canonical or a CSV file")
@@ -232,6 +240,9 @@ def _usable(
         except InputError as error:
             left_out[name] = str(error)
     if not usable or (objects and left_out):
-        reasons = "\n".join(left_out.values()) or "it has no rows in memory.csv or naming.csv"
+        reasons = (
+            "\n".join(dict.fromkeys(left_out.values()))
+            or "it has no rows in memory.csv or naming.csv"
+        )
         raise InputError(f"cannot fit {data.folder}: {reasons}")
     return usable, left_out

@@ -43,6 +43,7 @@ def _numbers(fit: ObjectFit) -> dict[str, Any]:
         **fit.parameters,
         "r": fit.r,
         "jsd": fit.jsd,
+        "amplitude": fit.amplitude,
         "p_value": fit.p_value,
         "intervals": fit.intervals,
         "one_word_r": fit.one_word_r,
@@ -69,6 +70,11 @@ def _model_notes(fit: ObjectFit) -> Iterator[str]:
         yield (
             "The best model has a single word, which is where IB ends at any β ≤ 1. Its chains "
             "only climb the average meaning, so it is no evidence for categories."
+        )
+    if fit.amplitude < 0.5:
+        yield (
+            f"The model's bias is only {fit.amplitude:.0%} as strong as the data's. r measures "
+            "where a bias lies, not its strength."
         )
     for name in fit.on_edge:
         if not (name == "beta" and fit.one_word):

@@ -9,7 +9,7 @@ from models import modes
 from models.arrays import Floats, normalize
 from models.semantics import roll_dependence_p
 from simulations.views.evidence import Chains, Names
-from simulations.views.landmarks import MODES, ROLL_SD, Mode, find_landmarks
+from simulations.views.landmarks import ROLL_SD, Mode, find_landmarks
 
 _PROMINENCE = 0.05  # of the uniform density, by which a peak rises above its trough
 _WORDS_LEVEL = 0.01
@@ -46,7 +46,7 @@ def predict_rolls(
     rng: np.random.Generator,
 ) -> Rolls:
     """Chains amplify noise in the names too, so peaks are named only if words depend on roll."""
-    found = find_landmarks(chains, MODES, ROLL_SD, rng).modes
+    found = find_landmarks(chains, None, ROLL_SD, rng).modes
     words_p = roll_dependence_p(
         names.data.counts, names.data.views, names.lattice, naming_variance, rng
     )

@@ -45,11 +45,14 @@ class Theory:
         """Each one's best value and, if it is a number, its interval."""
         shape = [len(values) for values in self.axes.values()] or [1]
         best, resampled = (np.unravel_index(at, shape) for at in (self.best, self.scores.cells))
-        return {
-            name: {"value": values[int(best[axis])]}
-            | ({} if name == "object" else {"interval": interval(np.take(values, resampled[axis]))})
-            for axis, (name, values) in enumerate(self.axes.items())
-        }
+        numbers = {}
+        for (name, values), at, chosen in zip(self.axes.items(), best, resampled, strict=False):
+            numbers[name] = {"value": values[int(at)]}
+            if name != "object":
+                numbers[name]["interval"] = interval(np.take(values, chosen))
+                ends = [end for end in (values[0], values[-1]) if end and len(values) > 1]
+                numbers[name]["on_edge"] = values[int(at)] in ends
+        return numbers
 
 
 @dataclass(frozen=True)
