@@ -92,3 +92,11 @@ def grid(
                 model = (to_fine @ chains(lattice, heard, sigma_s, len(data) - 1).T).T
                 r[b, p, s] = correlation(model / model.sum(axis=1, keepdims=True), data, responses)
     return objective, r
+
+
+def curve(source: np.ndarray, meanings: np.ndarray, betas: np.ndarray) -> np.ndarray:
+    """F at each β, annealed downward from the identity."""
+    encoder, objective = None, np.empty(len(betas))
+    for index in np.argsort(-betas):
+        encoder, objective[index] = solve(source, meanings, betas[index], encoder)
+    return objective

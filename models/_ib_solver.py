@@ -1,8 +1,9 @@
 """The iteration behind `ib_curve`.
 
-It is the textbook's fixed-point update, made fast in four ways: each β starts from the solution of
-the next higher one, words are merged as soon as that costs nothing, the updates carry momentum, and
-products are in float32 wherever β does not magnify its rounding.
+It is the textbook's fixed-point update, made fast in five ways: each β starts from the solution of
+a higher one, betas that are too close to matter share a solution, words are merged as soon as that
+costs nothing, the updates carry momentum, and products are in float32 wherever β does not magnify
+its rounding.
 
 Arrays here have one row a word, the transpose of the public encoders. Logarithms are natural.
 """
@@ -14,6 +15,7 @@ from typing import Self
 import numpy as np
 
 from models.arrays import Floats, normalize
+from models.naming_systems import complexity_accuracy
 
 _TOLERANCE = 1e-6  # change in F at which to stop, per unit of min(β, 10)
 _FREE = 1e-6  # a rise in F that counts as none
@@ -21,6 +23,21 @@ _ALIKE = 0.995  # overlap of two words' uses from which a merger is considered
 _PRUNE_EVERY = 8
 _MAX_UPDATES = 2000
 _FLOAT32_UP_TO_BETA = 20
+_LONGEST_STEP = 1.3  # the factor in β − 1 over which betas may be skipped
+_SHARED_LOSS = 1e-4  # bits of F, per unit of min(β, 10)
+_SHARED_BITS = 0.02  # of complexity, per unit of min(β, 5)
+
+
+@dataclass(frozen=True)
+class Solution:
+    encoder: Floats  # (meanings, words)
+    complexity: float
+    accuracy: float
+
+    @classmethod
+    def of(cls, source: Floats, meanings: Floats, encoder: Floats) -> Self:
+        encoder = normalize(encoder.astype(float))
+        return cls(encoder, *complexity_accuracy(source, meanings, encoder))
 
 
 @dataclass(frozen=True)
@@ -63,33 +80,68 @@ class _Problem:
         return encoder
 
 
-def plain_updates(source: Floats, meanings: Floats, beta: float, steps: int) -> Floats:
-    """The encoder (meanings, words) after exactly ``steps`` updates from the identity."""
+def plain_updates(source: Floats, meanings: Floats, beta: float, steps: int) -> Solution:
+    """The encoder after exactly ``steps`` updates from the identity."""
     problem = _Problem.of(source, meanings, np.float64)
     encoder: Floats = np.eye(len(source))
     for _ in range(steps):
         joint = encoder * problem.source
         encoder = problem.speak(problem.logits(problem.listen(joint), joint.sum(axis=1), beta))
-    return encoder.T
+    return Solution.of(source, meanings, encoder.T)
 
 
-def anneal(source: Floats, meanings: Floats, betas: Sequence[float]) -> dict[float, Floats]:
-    """The converged encoder (meanings, words) of each β."""
+def anneal(source: Floats, meanings: Floats, betas: Sequence[float]) -> dict[float, Solution]:
+    """The solution of each β. Betas that are too close to matter share one."""
     single = _Problem.of(source, meanings, np.float32)
     double = _Problem.of(source, meanings, np.float64)
-    encoder: Floats = np.eye(len(source))
-    solved = {}
-    for beta in sorted(set(betas), reverse=True):
-        if beta <= 1:  # Accuracy never exceeds complexity, so nothing beats saying one word.
-            encoder = np.ones((1, len(source)))
-        encoder = _converge(single if beta <= _FLOAT32_UP_TO_BETA else double, encoder, beta)
-        solved[beta] = normalize(encoder.T.astype(float))
+
+    def solve(beta: float, start: Floats) -> Solution:
+        problem = single if beta <= _FLOAT32_UP_TO_BETA else double
+        return Solution.of(source, meanings, _converge(problem, start.T, beta).T)
+
+    # Accuracy never exceeds complexity, so at β ≤ 1 nothing beats saying one word.
+    one_word = Solution.of(source, meanings, np.ones((len(source), 1)))
+    solved = dict.fromkeys((beta for beta in betas if beta <= 1), one_word)
+    falling = sorted({beta for beta in betas if beta > 1}, reverse=True)
+    if not falling:
+        return solved
+    at, stride = 0, 1
+    above = solved[falling[0]] = solve(falling[0], np.eye(len(source)))
+    while at < len(falling) - 1:
+        high = falling[at]
+        reach = [
+            beta
+            for beta in falling[at + 1 : at + 1 + stride]
+            if (high - 1) < _LONGEST_STEP * (beta - 1)
+        ]
+        *between, low = reach or [falling[at + 1]]
+        below = solve(low, above.encoder)
+        apart = _apart(above, high, below, low)
+        if between and apart > 1:
+            stride = max(int(len(reach) / apart * 0.8), 1)
+            continue
+        for beta in between:
+            solved[beta] = min(
+                above, below, key=lambda each: each.complexity - beta * each.accuracy
+            )
+        at, above, solved[low] = at + len(between) + 1, below, below
+        stride = max(int((len(between) + 1) * min(0.8 / max(apart, 1e-9), 2.5)), 1)
     return solved
+
+
+def _apart(above: Solution, high: float, below: Solution, low: float) -> float:
+    """At most 1 if one of the two can stand for any β between theirs.
+
+    The optimal F is concave in β, so they lose at most a quarter of Δβ · ΔI(W;U) there.
+    """
+    loss = (high - low) * abs(above.accuracy - below.accuracy) / 4
+    step = abs(above.complexity - below.complexity)
+    return max((loss / (_SHARED_LOSS * min(low, 10))) ** 0.5, step / (_SHARED_BITS * min(low, 5)))
 
 
 def _converge(problem: _Problem, encoder: Floats, beta: float) -> Floats:
     tolerance = _TOLERANCE * min(beta, 10)
-    encoder = np.maximum(encoder, problem.floor).astype(problem.source.dtype)
+    encoder = np.maximum(encoder, problem.floor).astype(problem.source.dtype, order="C")
     log_encoder = previous_logits = np.log(encoder)
     previous, run = np.inf, 0  # F before this update; updates since momentum was last reset
     for update in range(1, _MAX_UPDATES):

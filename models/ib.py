@@ -12,7 +12,6 @@ from numpy.typing import ArrayLike
 from models._ib_solver import anneal, plain_updates
 from models.arrays import Floats, normalize
 from models.errors import InputError
-from models.information import mutual_information
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,8 @@ def ib_curve(
 
     ``source`` is p(m), shape (n,). ``meanings`` has the rows m(u), shape (n, u). ``betas`` may come
     in any order. Words that are unused or mean the same are merged, so encoders differ in width. At
-    β ≤ 1 the optimum is a single word.
+    β ≤ 1 the optimum is a single word. In a dense grid, neighbouring betas share an encoder where
+    that costs under 0.0001 · min(β, 10) bit of F.
 
     With ``steps``, each β instead gets that many plain updates from the identity encoder, and is
     not converged.
@@ -63,13 +63,12 @@ def ib_curve(
         solved = anneal(source, meanings, betas.tolist())
     else:
         solved = {beta: plain_updates(source, meanings, beta, steps) for beta in betas.tolist()}
-    encoders = tuple(solved[beta] for beta in betas.tolist())
-    joints = [source[:, None] * encoder for encoder in encoders]
+    solutions = [solved[beta] for beta in betas.tolist()]
     return IBCurve(
         betas=betas,
-        complexity=np.array([mutual_information(joint) for joint in joints]),
-        accuracy=np.array([mutual_information(joint.T @ meanings) for joint in joints]),
-        encoders=encoders,
+        complexity=np.array([each.complexity for each in solutions]),
+        accuracy=np.array([each.accuracy for each in solutions]),
+        encoders=tuple(each.encoder for each in solutions),
     )
 
 

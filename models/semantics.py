@@ -5,6 +5,7 @@ import numpy as np
 from models import sphere
 from models.arrays import Floats, normalize
 from models.information import jsd
+from models.naming_systems import gaussian_meanings
 from models.resampling import p_value
 from models.rotations import positions
 from models.spaces import kernel
@@ -47,7 +48,7 @@ def viewspace(naming: Floats) -> Floats:
 
 def view_meanings(space: Floats, sigma_p: float) -> Floats:
     """The meanings ``m_i(j) ∝ exp(−JSD_ij² / 2σ_p)`` of a viewspace, one a row."""
-    return normalize(np.exp(-(space**2) / (2 * sigma_p)))
+    return gaussian_meanings(space**2, sigma_p)
 
 
 def embed(space: Floats, dimensions: int) -> Floats:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from joblib import Parallel, delayed
+from joblib import Parallel, delayed, parallel_config
 from threadpoolctl import threadpool_limits
 
 T = TypeVar("T")
@@ -27,10 +27,13 @@ class Workers:
         pure_python: bool = False,
     ) -> list[R]:
         """``function`` of each item, in order. Work in ``pure_python`` gets processes."""
-        parallel = Parallel(
-            self.jobs or -1, prefer="processes" if pure_python else "threads", return_as="generator"
+        backend = (
+            {"backend": "loky", "inner_max_num_threads": 1}
+            if pure_python
+            else {"prefer": "threads"}
         )
         # BLAS rounds differently on more threads, and results must not depend on the workers.
-        with threadpool_limits(1, "blas"):
+        with threadpool_limits(1, "blas"), parallel_config(**backend):
+            parallel = Parallel(self.jobs or -1, return_as="generator")
             results = parallel(delayed(function)(item) for item in items)
             return list(self.track(results, description, len(items)))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import typer
 
-from app.cli import analysis, collection, demo, paying, preparation, prolific, running
+from app.cli import analysis, collection, demo, efficiency, paying, preparation, prolific, running
 from models.errors import InputError
 
 cli = typer.Typer(
@@ -39,6 +39,8 @@ for command in (
 ):
     cli.command()(command)
 cli.add_typer(prolific.cli, name="prolific")
+cli.add_typer(efficiency.color, name="color")
+cli.add_typer(efficiency.cli, name="efficiency")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -81,7 +81,7 @@ def analyze(
         ),
     )
     workers = Workers(jobs, track)
-    analysis = analyze_views(_read(data, out), options, objects or (), workers)
+    analysis = analyze_views(read_data(data, out), options, objects or (), workers)
     write_analysis(analysis, out, not no_report, workers)
 
     numbers = summary(analysis)["objects"]
@@ -165,7 +165,7 @@ def simulate(
     )
     workers = Workers(jobs, track)
     fit = fit_views(
-        _read(data, out), model, objects or (), permutations, seed, workers, bootstrap, source
+        read_data(data, out), model, objects or (), permutations, seed, workers, bootstrap, source
     )
     write_results(fit, out, not no_report, workers)
 
@@ -189,7 +189,7 @@ def simulate(
     typer.echo(f"Wrote {out / ('fit.json' if no_report else 'report.html')}")
 
 
-def _read(data: Path, out: Path) -> "DataSet":
+def read_data(data: Path, out: Path) -> "DataSet":
     from experiments.dataset import read_dataset
     from experiments.study import is_study
 

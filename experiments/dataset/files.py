@@ -39,6 +39,18 @@ def file_hash(path: Path) -> str:
     return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
+def file_hashes(*paths: Path | None) -> dict[str, str]:
+    """By each file's name, with its folder's if two share one."""
+    given = [path for path in paths if path]
+    names = [path.name for path in given]
+    return {
+        f"{path.parent.name}/{path.name}" if names.count(path.name) > 1 else path.name: file_hash(
+            path
+        )
+        for path in given
+    }
+
+
 def file_name(name: str) -> str:
     """A name that is safe as part of a file name, and differs for different names."""
     return "".join(

@@ -69,10 +69,20 @@ class Table:
         return values
 
 
-def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> Table:
-    """Read the named columns of a CSV file, however a spreadsheet or R has saved it."""
+def read_table(
+    path: Path,
+    required: Sequence[str],
+    optional: Sequence[str] = (),
+    *,
+    others: bool = False,
+    header: Sequence[str] = (),
+) -> Table:
+    """Read the named columns of a CSV file, however a spreadsheet or R has saved it.
+
+    With ``others``, every column that has a heading is read. ``header`` is for a file without one.
+    """
     lines = io.StringIO(read_text(path)).readlines()
-    start = _header_line(path, lines, required)
+    start = 0 if header else _header_line(path, lines, required)
     try:
         delimiter = csv.Sniffer().sniff(lines[start].strip("\n"), ",;\t| ").delimiter
     except csv.Error:  # a header of one column
@@ -80,7 +90,7 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()
     reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
     numbered = []
     try:
-        header = [fold(name) for name in next(reader)]
+        headings = [name.strip() for name in header or next(reader)]
         # Tuples, since the garbage collector would go through lists again and again.
         for row in map(tuple, reader):
             if any(map(str.strip, row)):
@@ -89,10 +99,13 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()
         line = numbered[-1][0] + 1 if numbered else start + 2
         raise InputError(f"{path}, line {line}: {error}; check its quotation marks") from None
 
-    if _has_row_names(header, [row for _, row in numbered]):
-        header.insert(0, "")
-    while header and not header[-1]:
-        header.pop()
+    if not header and _has_row_names(headings, [row for _, row in numbered]):
+        headings.insert(0, "")
+    while headings and not headings[-1]:
+        headings.pop()
+    header = [fold(name) for name in headings]
+    if others:
+        optional = [name for name in headings if name and fold(name) not in required]
     columns = _find_columns(path, header, required, optional)
     needed = max(columns[name] for name in required) + 1
     for line, row in numbered:
@@ -155,7 +168,7 @@ def _has_row_names(header: list[str], rows: list[tuple[str, ...]]) -> bool:
 
 
 def _find_columns(
-    path: Path, header: list[str], required: Sequence[str], optional: Sequence[str]
+    path: Path, header: Sequence[str], required: Sequence[str], optional: Sequence[str]
 ) -> dict[str, int]:
     missing = [name for name in required if fold(name) not in header]
     if missing:

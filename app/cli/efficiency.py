@@ -1,0 +1,184 @@
+"""Commands that measure how efficient naming is: for color, views or any other domain."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from app.cli.analysis import Data, Jobs, NoReport, Objects, Out, read_data
+from app.cli.common import Seed, print_table, track
+from models.errors import InputError
+
+if TYPE_CHECKING:
+    from simulations.efficiency import Evaluation
+
+color = typer.Typer(
+    help="Color naming in the World Color Survey.", no_args_is_help=True, rich_markup_mode=None
+)
+cli = typer.Typer(
+    help="The efficiency of naming in other domains.", no_args_is_help=True, rich_markup_mode=None
+)
+
+
+def _file(text: str) -> typer.models.OptionInfo:
+    return typer.Option(metavar="CSV", help=text)
+
+
+Folds = Annotated[int, typer.Option(help="For the least-informative source; 1 uses all languages.")]
+Betas = Annotated[int, typer.Option(help="How many β, from 1 to 8,192.")]
+Restarts = Annotated[int, typer.Option(help="Of RKK+, for each number of words.")]
+MinResponses = Annotated[
+    float, typer.Option(min=0, help="Of major terms for everything, or a language is excluded.")
+]
+MajorOnly = Annotated[bool, typer.Option("--major-only", help="IB too sees only major terms.")]
+
+
+@color.command("evaluate")
+def evaluate_color(
+    out: Out,
+    wcs: Annotated[
+        Path | None,
+        typer.Option(metavar="FOLDER", help="The survey's files; by default they are downloaded."),
+    ] = None,
+    naming: Annotated[list[Path] | None, _file("Adds a language, as chip,word[,count].")] = None,
+    source: Annotated[Path | None, _file("Your own source, as chip,probability.")] = None,
+    salience: Annotated[Path | None, _file("Or one interpolated from chip,salience.")] = None,
+    space: Annotated[str, typer.Option(metavar="lab|luv", help="The color space.")] = "lab",
+    variance: Annotated[float, typer.Option(help="σ² of a meaning.")] = 64,
+    perturb: Annotated[float, typer.Option(help="The variance of noise in the meanings.")] = 0,
+    folds: Folds = 5,
+    major_only: MajorOnly = False,
+    major_chips: Annotated[
+        int, typer.Option(min=1, help="A major term is modal for so many.")
+    ] = 10,
+    added_major_chips: Annotated[int, typer.Option(min=1, help="The same, for --naming.")] = 5,
+    min_responses: MinResponses = 5,
+    betas: Betas = 1500,
+    restarts: Restarts = 1500,
+    gaussians: Annotated[int, typer.Option(help="Random systems for each number of words.")] = 100,
+    languages: Annotated[
+        list[str] | None, typer.Option("--language", metavar="NAME", help="Put it in the figures.")
+    ] = None,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    no_report: NoReport = False,
+) -> None:
+    """Score the survey's languages by IB, IB-C and RKK+, and write a report."""
+    from experiments.dataset.wcs import download_wcs, read_wcs
+    from simulations.color import ColorOptions, evaluate_color, write_color
+    from simulations.efficiency import EvaluationOptions
+    from simulations.workers import Workers
+
+    options = ColorOptions(space, variance, perturb, gaussians, added_major_chips)
+    rules = EvaluationOptions(folds, betas, restarts, major_chips, min_responses, major_only, seed)
+    survey, workers = read_wcs(wcs or download_wcs()), Workers(jobs, track)
+    found = evaluate_color(
+        survey, options, rules, naming or (), source, salience, languages or (), workers
+    )
+    write_color(found, out, not no_report, workers)
+    _print(found.evaluation)
+    shares = (f"{name} {each.share_best:.1%}" for name, each in found.rotations.items())
+    typer.echo(f"Languages that beat all their hue rotations: {', '.join(shares)}.")
+    typer.echo(f"Wrote {out / ('summary.json' if no_report else 'report.html')}")
+
+
+@cli.command()
+def domain(
+    naming: Annotated[list[Path], _file("As item,word[,count][,language]. Repeat for more.")],
+    out: Out,
+    meanings: Annotated[Path | None, _file("item, and its weight on each state.")] = None,
+    features: Annotated[Path | None, _file("Or item, and its features.")] = None,
+    distances: Annotated[Path | None, _file("Or item, and its distance to each item.")] = None,
+    variance: Annotated[float | None, typer.Option(help="σ², for features or distances.")] = None,
+    source: Annotated[Path | None, _file("Your own source, as item,probability.")] = None,
+    folds: Folds = 5,
+    major_only: MajorOnly = False,
+    major_items: Annotated[int, typer.Option(min=1, help="A major term is modal for so many.")] = 1,
+    min_responses: MinResponses = 0,
+    betas: Betas = 1500,
+    restarts: Restarts = 300,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+) -> None:
+    """Score languages on a semantic domain of your own."""
+    from experiments.dataset.domains import read_languages, read_source
+    from experiments.dataset.files import file_hashes
+    from simulations.efficiency import EvaluationOptions, evaluate
+    from simulations.efficiency.domains import Domain, read_meanings, write_domains
+    from simulations.workers import Workers
+
+    kinds = {"meanings": meanings, "features": features, "distances": distances}
+    given = [(kind, path) for kind, path in kinds.items() if path]
+    if len(given) != 1:
+        raise InputError("give one of --meanings, --features and --distances")
+    options = EvaluationOptions(
+        folds, betas, restarts, major_items, min_responses, major_only, seed
+    )
+    (items, rows), workers = read_meanings(*given[0], variance), Workers(jobs, track)
+    spoken = [each for path in naming for each in read_languages(path, items)]
+    own = read_source(source, items) if source else None
+    evaluation = evaluate(rows, spoken, options, own, workers=workers)
+    hashes = file_hashes(given[0][1], *naming, source)
+    parameters = {"meanings_from": given[0][0], "variance": variance}
+    write_domains([Domain("", items, evaluation)], out, hashes, parameters, workers)
+    _print(evaluation)
+    typer.echo(f"Wrote {out / 'report.html'}")
+
+
+@cli.command()
+def views(
+    data: Data,
+    out: Out,
+    objects: Objects = None,
+    sigma_p: Annotated[float, typer.Option(help="A meaning's variance.")] = 0.005,
+    betas: Betas = 1500,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+) -> None:
+    """Place the names of each object's views on its own information plane."""
+    from simulations.efficiency import EvaluationOptions
+    from simulations.efficiency.domains import view_domains, write_domains
+    from simulations.workers import Workers
+
+    options, workers = EvaluationOptions(betas=betas, seed=seed), Workers(jobs, track)
+    dataset = read_data(data, out)
+    domains = view_domains(dataset, objects or (), sigma_p, options, workers)
+    write_domains(domains, out, dataset.hashes, {"sigma_p": sigma_p}, workers)
+    for each in domains:
+        typer.echo(f"{each.name}:")
+        _print(each.evaluation)
+    typer.echo(f"Wrote {out / 'report.html'}")
+
+
+def _print(evaluation: "Evaluation") -> None:
+    from simulations.efficiency.evaluation import MEASURES
+
+    def cell(value: float | None) -> str:
+        return "-" if value is None else f"{value:.3f}"
+
+    print_table(
+        ("source", "model", *MEASURES),
+        (
+            (source, model, *(cell(means[measure]) for measure in MEASURES))
+            for source, scored in evaluation.by_source.items()
+            for model, means in scored.means().items()
+        ),
+    )
+    excluded = sum(each.role == "excluded" for each in evaluation.systems) + len(
+        evaluation.unusable
+    )
+    folds = f"in {evaluation.folds} folds" if evaluation.folds > 1 else "not cross-validated"
+    typer.echo(
+        f"Languages counted: {len(evaluation.counted)}, with li {folds}. Excluded: {excluded}. "
+        f"Provenance: {', '.join(evaluation.provenance)}."
+    )
+    source, scored = next(iter(evaluation.by_source.items()))
+    columns = ("complexity", "accuracy", *MEASURES)
+    print_table(
+        (f"added, by ib under {source}", *columns),
+        (
+            (each.name, *(cell(getattr(scored.scores[each.name]["ib"], key)) for key in columns))
+            for each in evaluation.systems
+            if each.role == "added"
+        ),
+    )

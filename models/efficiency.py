@@ -1,0 +1,86 @@
+"""How near a naming system comes to the optimal ones."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from models.arrays import Floats
+from models.ib import IBCurve, ib_curve
+from models.naming_systems import complexity_accuracy, gnid, nid
+
+
+@dataclass(frozen=True)
+class Efficiency:
+    """A system, against the optimal one that a model matches to it. Information is in bits."""
+
+    complexity: float
+    accuracy: float
+    epsilon: float  # the efficiency loss
+    gnid: float
+    nid: float
+    beta: float | None
+    optimum: Floats  # the matched encoder
+
+
+def curve_betas(count: int = 1500) -> Floats:
+    """From 1 to 2¹³, with β − 1 log-spaced, since languages lie just above 1."""
+    return np.append(1, 1 + np.geomspace(1e-3, 2**13 - 1, count - 1))
+
+
+@dataclass(frozen=True)
+class Frontier:
+    """A domain's IB curve, against which naming systems are measured.
+
+    >>> frontier = Frontier.solve(np.full(2, 0.5), np.array([[0.9, 0.1], [0.1, 0.9]]))
+    >>> frontier.ib(np.eye(2)).epsilon < 0.001
+    True
+    """
+
+    source: Floats
+    meanings: Floats
+    curve: IBCurve
+
+    @classmethod
+    def solve(cls, source: Floats, meanings: Floats, betas: Floats | None = None) -> "Frontier":
+        return cls(
+            source, meanings, ib_curve(source, meanings, curve_betas() if betas is None else betas)
+        )
+
+    def ib(self, encoder: Floats) -> Efficiency:
+        """Against the β at which the system's F is nearest the optimum."""
+        position = complexity_accuracy(self.source, self.meanings, encoder)
+        return self._against(encoder, position, int(self._excess(*position).argmin()))
+
+    def ib_c(self, encoder: Floats) -> Efficiency:
+        """Against the β of the nearest complexity."""
+        position = complexity_accuracy(self.source, self.meanings, encoder)
+        gaps = np.abs(self.curve.complexity - position[0])
+        nearest = np.flatnonzero(gaps == gaps.min())
+        return self._against(
+            encoder, position, int(nearest[self._excess(*position)[nearest].argmin()])
+        )
+
+    def rkk(self, encoder: Floats, optimum: Floats) -> Efficiency:
+        """Against `rkk_encoder` for as many words. Complexity is the logarithm of that number."""
+        accuracy, best = (
+            complexity_accuracy(self.source, self.meanings, q)[1] for q in (encoder, optimum)
+        )
+        distances = gnid(self.source, encoder, optimum), nid(self.source, encoder, optimum)
+        return Efficiency(
+            float(np.log2(encoder.shape[1])), accuracy, best - accuracy, *distances, None, optimum
+        )
+
+    def epsilon(self, complexity: float, accuracy: float) -> float:
+        """That of `ib`, for any place on the information plane."""
+        excess = self._excess(complexity, accuracy)
+        return float(excess.min() / self.curve.betas[excess.argmin()])
+
+    def _excess(self, complexity: float, accuracy: float) -> Floats:
+        return complexity - self.curve.betas * accuracy - self.curve.objective
+
+    def _against(self, encoder: Floats, position: tuple[float, float], index: int) -> Efficiency:
+        beta, optimum = float(self.curve.betas[index]), self.curve.encoders[index]
+        distances = gnid(self.source, encoder, optimum), nid(self.source, encoder, optimum)
+        return Efficiency(
+            *position, float(self._excess(*position)[index]) / beta, *distances, beta, optimum
+        )

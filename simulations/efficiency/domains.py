@@ -1,0 +1,101 @@
+"""Evaluating a user's own domain, or the names of an object's views."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import models
+from experiments.dataset import DataSet
+from experiments.dataset.domains import Items, Language, read_distances, read_matrix
+from experiments.dataset.files import file_name, staged
+from models import InputError
+from models.arrays import Floats, normalize
+from models.naming_systems import gaussian_meanings, squared_distances
+from simulations.efficiency.evaluation import Evaluation, EvaluationOptions, evaluate
+from simulations.efficiency.results import details, page_values, write_tables
+from simulations.views.evidence import gather_names
+from simulations.workers import Workers
+
+
+@dataclass(frozen=True)
+class Domain:
+    name: str  # empty for the only one
+    items: Items
+    evaluation: Evaluation
+
+
+def read_meanings(kind: str, path: Path, variance: float | None) -> tuple[Items, Floats]:
+    """From a table of ``meanings``, or as Gaussians over ``features`` or ``distances``."""
+    if kind == "meanings":
+        items, _, weights = read_matrix(path)
+        items.require_all(
+            (weights >= 0).all(axis=1) & weights.any(axis=1),
+            f"{path} has no distribution (none negative, and not all 0) for",
+        )
+        return items, normalize(weights)
+    if variance is None or not 0 < variance < np.inf:
+        raise InputError(
+            f"give --variance, above 0: a meaning's σ², in the squared units of the {kind}"
+        )
+    if kind == "features":
+        items, _, features = read_matrix(path)
+        return items, gaussian_meanings(squared_distances(features, features), variance)
+    items, distances = read_distances(path)
+    return items, gaussian_meanings(distances**2, variance)
+
+
+def view_domains(
+    data: DataSet,
+    objects: Sequence[str],
+    sigma_p: float,
+    options: EvaluationOptions,
+    workers: Workers,
+) -> list[Domain]:
+    """Each object's words on the lattice, against the meanings of its own viewspace."""
+    model, domains = models.ViewModel(sigma_ps=(sigma_p,)), []
+    items = Items("lattice_point", [str(point) for point in range(model.lattice_points)])
+    if not data.naming:
+        raise InputError(f"{data.folder}: {data.lacks('naming', '')}")
+    for name in data.objects(objects) if objects else sorted(data.naming):
+        names = gather_names(data, name, model)
+        language = Language(name, names.data.words, names.on_lattice, names.data.provenance)
+        meanings = models.view_meanings(names.viewspace, sigma_p)
+        domains.append(
+            Domain(name, items, evaluate(meanings, [language], options, workers=workers))
+        )
+    return domains
+
+
+def write_domains(
+    domains: Sequence[Domain],
+    out: Path,
+    hashes: Mapping[str, str],
+    parameters: Mapping[str, Any],
+    workers: Workers,
+) -> None:
+    """One report for all. A named domain's tables go in a folder of its name."""
+    from simulations.efficiency.plane import Plane, information_plane
+    from simulations.reporting import Drawing, save_figures, write_page
+
+    with staged(out, "efficiency") as folder:
+        sections, drawings = {}, {}
+        for each in domains:
+            numbers = details(each.evaluation, hashes, parameters)
+            write_tables(each.evaluation, each.items, numbers, folder / file_name(each.name))
+            sections[each.name] = numbers | page_values(each.evaluation)
+            for source in each.evaluation.by_source:
+                stem = f"{file_name(each.name)}-plane-{source}".lstrip("-")
+                draw = partial(information_plane, Plane.of(each.evaluation, source))
+                drawings[each.name, source] = Drawing(stem, draw, each.evaluation.provenance)
+        provenance = sorted({kind for each in domains for kind in each.evaluation.provenance})
+        write_page(
+            "efficiency.html",
+            folder / "report.html",
+            **numbers | {"provenance": provenance},
+            sections=sections,
+            pictures=save_figures(drawings, folder / "figures", workers),
+        )
