@@ -3,7 +3,7 @@
 import numpy as np
 
 from models.arrays import Floats
-from models.information import entropy, mutual_information
+from models.information import entropy, mutual_information, uncertainty
 
 
 def agglomerative_curve(source: Floats, meanings: Floats) -> tuple[Floats, Floats]:
@@ -12,10 +12,6 @@ def agglomerative_curve(source: Floats, meanings: Floats) -> tuple[Floats, Float
     Each step merges the two words whose merger loses least accuracy.
     """
     joint, words = source[:, None] * meanings, source.copy()
-
-    def uncertainty(rows: Floats) -> Floats:
-        """p(w) · H(U | w)"""
-        return entropy(rows) - entropy(rows.sum(axis=-1, keepdims=True))
 
     def losses(word: int, others: np.ndarray) -> Floats:
         return uncertainty(joint[word] + joint[others]) - left[word] - left[others]

@@ -6,7 +6,7 @@ import numpy as np
 
 from models.arrays import Floats
 from models.ib import IBCurve, ib_curve
-from models.naming_systems import complexity_accuracy, gnid, nid
+from models.naming_systems import complexity_accuracy, gnid, mode_map, nid
 
 
 @dataclass(frozen=True)
@@ -62,9 +62,12 @@ class Frontier:
 
     def rkk(self, encoder: Floats, optimum: Floats) -> Efficiency:
         """Against `rkk_encoder` for as many words. Complexity is the logarithm of that number."""
-        accuracy, best = (
-            complexity_accuracy(self.source, self.meanings, q)[1] for q in (encoder, optimum)
+        accuracy, own, best = (
+            complexity_accuracy(self.source, self.meanings, each)[1]
+            for each in (encoder, mode_map(encoder), optimum)
         )
+        if own > best - 1e-9:  # Of several best partitions, the system's own is the one to meet.
+            best, optimum = own, mode_map(encoder)
         distances = gnid(self.source, encoder, optimum), nid(self.source, encoder, optimum)
         return Efficiency(
             float(np.log2(encoder.shape[1])), accuracy, best - accuracy, *distances, None, optimum

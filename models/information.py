@@ -16,6 +16,11 @@ def entropy(p: ArrayLike) -> Floats:
     return 0 - np.vecdot(p, np.log2(np.maximum(p, np.finfo(p.dtype).tiny)))
 
 
+def uncertainty(rows: Floats) -> Floats:
+    """p(x) · H(Y | x), for each row p(x, y)."""
+    return entropy(rows) - entropy(rows.sum(axis=-1, keepdims=True))
+
+
 def mutual_information(joint: Floats) -> float:
     """I(X;Y) of the table p(x, y)."""
     rows, columns = joint.sum(axis=1), joint.sum(axis=0)

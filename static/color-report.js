@@ -20,7 +20,8 @@ function portrait({ caption, mode_map, contours, row_f }) {
 }
 
 function showBeta() {
-  const frame = data.frames[byId("beta").valueAsNumber];
+  const gap = ({ place }) => Math.abs(place - byId("beta").valueAsNumber);
+  const frame = data.frames.reduce((nearest, each) => (gap(each) < gap(nearest) ? each : nearest));
   byId("cursor").style.left = `${100 * frame.place}%`;
   byId("beta").setAttribute("aria-valuetext", frame.caption);
   byId("solution").replaceChildren(portrait(frame));
@@ -38,8 +39,7 @@ function showLanguage() {
   );
 }
 
-Object.assign(byId("beta"), { max: data.frames.length - 1, oninput: showBeta });
-byId("beta").value = Math.floor(data.frames.length * 0.45);
+byId("beta").oninput = showBeta;
 byId("language").append(...data.languages.map(({ name }) => new Option(name)));
 Object.assign(byId("language"), { selectedIndex: data.first, onchange: showLanguage });
 showBeta();

@@ -25,10 +25,11 @@ def _file(text: str) -> typer.models.OptionInfo:
 
 
 Folds = Annotated[int, typer.Option(help="For the least-informative source; 1 uses all languages.")]
-Betas = Annotated[int, typer.Option(help="How many β, from 1 to 8,192.")]
+Betas = Annotated[int, typer.Option(help="The number of points on the IB curve.")]
 Restarts = Annotated[int, typer.Option(help="Of RKK+, for each number of words.")]
 MinResponses = Annotated[
-    float, typer.Option(min=0, help="Of major terms for everything, or a language is excluded.")
+    float,
+    typer.Option(min=0, help="Exclude a language with fewer major-term answers for any item."),
 ]
 MajorOnly = Annotated[bool, typer.Option("--major-only", help="IB too sees only major terms.")]
 
@@ -40,7 +41,9 @@ def evaluate_color(
         Path | None,
         typer.Option(metavar="FOLDER", help="The survey's files; by default they are downloaded."),
     ] = None,
-    naming: Annotated[list[Path] | None, _file("Adds a language, as chip,word[,count].")] = None,
+    naming: Annotated[
+        list[Path] | None, _file("Adds a language, as chip,word[,count][,provenance].")
+    ] = None,
     source: Annotated[Path | None, _file("Your own source, as chip,probability.")] = None,
     salience: Annotated[Path | None, _file("Or one interpolated from chip,salience.")] = None,
     space: Annotated[str, typer.Option(metavar="lab|luv", help="The color space.")] = "lab",
@@ -49,12 +52,15 @@ def evaluate_color(
     folds: Folds = 5,
     major_only: MajorOnly = False,
     major_chips: Annotated[
-        int, typer.Option(min=1, help="A major term is modal for so many.")
+        int, typer.Option(min=1, help="A major term is the commonest word for this many.")
     ] = 10,
     added_major_chips: Annotated[int, typer.Option(min=1, help="The same, for --naming.")] = 5,
     min_responses: MinResponses = 5,
     betas: Betas = 1500,
     restarts: Restarts = 1500,
+    polish: Annotated[
+        bool, typer.Option("--polish", help="Improve RKK+ beyond the paper's k-means.")
+    ] = False,
     gaussians: Annotated[int, typer.Option(help="Random systems for each number of words.")] = 100,
     languages: Annotated[
         list[str] | None, typer.Option("--language", metavar="NAME", help="Put it in the figures.")
@@ -70,7 +76,9 @@ def evaluate_color(
     from simulations.workers import Workers
 
     options = ColorOptions(space, variance, perturb, gaussians, added_major_chips)
-    rules = EvaluationOptions(folds, betas, restarts, major_chips, min_responses, major_only, seed)
+    rules = EvaluationOptions(
+        folds, betas, restarts, polish, major_chips, min_responses, major_only, seed
+    )
     survey, workers = read_wcs(wcs or download_wcs()), Workers(jobs, track)
     found = evaluate_color(
         survey, options, rules, naming or (), source, salience, languages or (), workers
@@ -93,7 +101,9 @@ def domain(
     source: Annotated[Path | None, _file("Your own source, as item,probability.")] = None,
     folds: Folds = 5,
     major_only: MajorOnly = False,
-    major_items: Annotated[int, typer.Option(min=1, help="A major term is modal for so many.")] = 1,
+    major_items: Annotated[
+        int, typer.Option(min=1, help="A major term is the commonest word for this many.")
+    ] = 1,
     min_responses: MinResponses = 0,
     betas: Betas = 1500,
     restarts: Restarts = 300,
@@ -112,7 +122,7 @@ def domain(
     if len(given) != 1:
         raise InputError("give one of --meanings, --features and --distances")
     options = EvaluationOptions(
-        folds, betas, restarts, major_items, min_responses, major_only, seed
+        folds, betas, restarts, True, major_items, min_responses, major_only, seed
     )
     (items, rows), workers = read_meanings(*given[0], variance), Workers(jobs, track)
     spoken = [each for path in naming for each in read_languages(path, items)]
@@ -154,7 +164,7 @@ def _print(evaluation: "Evaluation") -> None:
     from simulations.efficiency.evaluation import MEASURES
 
     def cell(value: float | None) -> str:
-        return "-" if value is None else f"{value:.3f}"
+        return "-" if value is None else f"{value:z.3f}"
 
     print_table(
         ("source", "model", *MEASURES),
@@ -169,9 +179,12 @@ def _print(evaluation: "Evaluation") -> None:
     )
     folds = f"in {evaluation.folds} folds" if evaluation.folds > 1 else "not cross-validated"
     typer.echo(
-        f"Languages counted: {len(evaluation.counted)}, with li {folds}. Excluded: {excluded}. "
+        f"Languages counted: {len(evaluation.counted)}, with the least-informative source (li) "
+        f"{folds}. Excluded: {excluded}. "
         f"Provenance: {', '.join(evaluation.provenance)}."
     )
+    for note in evaluation.notes():
+        typer.echo(note)
     source, scored = next(iter(evaluation.by_source.items()))
     columns = ("complexity", "accuracy", *MEASURES)
     print_table(

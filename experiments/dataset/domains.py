@@ -124,13 +124,12 @@ def tally(
     amounts: Floats | int,
     provenance: frozenset[str],
 ) -> Language:
-    """Count answers. Words are sorted, so that the order of the rows cannot break a tie."""
-    used = sorted(np.unique(chosen), key=lambda word: fold(words[word]))
-    column = np.zeros(len(words), int)
-    column[used] = np.arange(len(used))
+    """Count answers. The commonest words come first, so spelling cannot break a tie for a mode."""
+    used, column = np.unique(chosen, return_inverse=True)
     counts = np.zeros((items, len(used)))
-    np.add.at(counts, (index, column[chosen]), amounts)
-    return Language(name, [words[word] for word in used], counts, provenance)
+    np.add.at(counts, (index, column), amounts)
+    order = np.lexsort([*-counts[::-1], -counts.sum(axis=0)])
+    return Language(name, [words[word] for word in used[order]], counts[:, order], provenance)
 
 
 def read_values(path: Path, items: Items, column: str) -> tuple[Ints, Floats]:

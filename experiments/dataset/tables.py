@@ -103,6 +103,8 @@ def read_table(
         headings.insert(0, "")
     while headings and not headings[-1]:
         headings.pop()
+    if others and headings and not headings[0] and required[0] not in map(fold, headings):
+        headings[0] = required[0]  # R and pandas save a matrix's row names without a heading.
     header = [fold(name) for name in headings]
     if others:
         optional = [name for name in headings if name and fold(name) not in required]

@@ -22,7 +22,7 @@ from simulations.workers import Workers
 
 SPACES = ("lab", "luv")
 # Under the uniform source, the paper's 300 restarts leave RKK+ too dependent on the seed.
-WCS_RULES = EvaluationOptions(restarts=1500, major_items=10, min_responses=5)
+WCS_RULES = EvaluationOptions(restarts=1500, polish=False, major_items=10, min_responses=5)
 
 
 @dataclass(frozen=True)

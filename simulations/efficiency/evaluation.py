@@ -26,6 +26,7 @@ class EvaluationOptions:
     folds: int = 5  # 1 scores languages under a source that they helped to estimate
     betas: int = 1500
     restarts: int = RESTARTS
+    polish: bool = True  # RKK+'s partitions, beyond where k-means stops
     major_items: int = 1  # A major term is modal for at least so many items.
     min_responses: float = 0  # of major terms, for every item, or the language is excluded
     major_only: bool = False  # whether IB too sees only major terms, as RKK+ does
@@ -85,6 +86,17 @@ class Evaluation:
     def counted(self) -> list[System]:
         return [each for each in self.systems if each.role == "counted"]
 
+    def notes(self) -> list[str]:
+        scored = next(iter(self.by_source.values()))
+        last = scored.frontier.curve.betas.max()
+        beyond = [name for name, each in scored.scores.items() if each["ib"].beta == last]
+        note = (
+            f"β is at the end of the curve for {', '.join(beyond)}, which makes ε small and the "
+            "mean β large. Such a language tells apart items whose meanings barely differ; try a "
+            "smaller variance."
+        )
+        return [note] * bool(beyond)
+
     @property
     def provenance(self) -> list[str]:
         return sorted({kind for each in self.systems for kind in each.language.provenance})
@@ -109,13 +121,14 @@ def evaluate(
     seen = [_system(each, options.major_items, options, None) for each in languages]
     seen += [_system(each, major_items, options, "added") for each, major_items in added]
     systems = [each for each in seen if each]
-    reason = "one item has no answer" + " among its major terms" * options.major_only
+    reason = "it has a stimulus with no answer" + " among its major terms" * options.major_only
     unusable = {name: reason for name, each in zip(names, seen, strict=True) if not each}
     counted = [each for each in systems if each.role == "counted"]
     if not counted:
         raise InputError(
-            f"no language has {options.min_responses:g} or more answers of major terms for "
-            "everything; lower --min-responses or the threshold for a major term"
+            f"no language has enough answers of major terms for every item; lower the threshold "
+            f"for a major term ({options.major_items}) or --min-responses "
+            f"({options.min_responses:g})"
         )
 
     priors = np.array([least_informative_source(normalize(s.language.counts)) for s in counted])
@@ -162,7 +175,12 @@ def _score(
     frontier = Frontier.solve(source, meanings, curve_betas(options.betas))
     rkk = {
         words: rkk_encoder(
-            source, meanings, words, np.random.default_rng([options.seed, words]), options.restarts
+            source,
+            meanings,
+            words,
+            np.random.default_rng([options.seed, words]),
+            options.restarts,
+            options.polish,
         )
         for words in sorted({each.major.shape[1] for each in systems if each.major is not None})
     }

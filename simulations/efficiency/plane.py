@@ -50,8 +50,9 @@ def information_plane(plane: Plane) -> Figure:
     """The whole curve with RKK+ beside it, and the part where the languages lie."""
     figure = Figure((WIDTH, 3.3))
     whole, near = figure.subplots(1, 2)
+    reach = np.vstack([plane.curve, [2 * plane.major.max() + 20, plane.curve[:, 1].max()]])
     for axes in (whole, near):
-        axes.fill_between(*plane.curve.T, 2 * plane.curve.max() + 1, color="#eef0f4", linewidth=0)
+        axes.fill_between(*reach.T, 2 * plane.curve.max() + 1, color="#eef0f4", linewidth=0)
         limit = axes.plot(*plane.curve.T, color=INK, linewidth=1, label="IB limit")
         spoken = axes.plot(
             *plane.languages.T,
@@ -86,10 +87,15 @@ def information_plane(plane: Plane) -> Figure:
             rasterized=True,
             label="hue rotations",
         )
-    for name, place in plane.named.items():
+    for number, (name, place) in enumerate(sorted(plane.named.items(), key=lambda each: each[1])):
         near.plot(*place, "D", color="white", markeredgecolor=INK, markersize=3.5, zorder=4)
         near.annotate(
-            name[:30], place, (3, -9), textcoords="offset points", size=6.5, parse_math=False
+            name[:30],
+            place,
+            (4, -9 if number % 2 else 4),
+            textcoords="offset points",
+            size=6.5,
+            parse_math=False,
         )
 
     most = np.vstack([plane.curve, plane.rkk]).max(axis=0) * 1.04 + 0.01

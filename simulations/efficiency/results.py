@@ -43,6 +43,7 @@ def details(
         "excluded": sorted([*named("excluded"), *evaluation.unusable]),
         "added": named("added"),
         "unusable": evaluation.unusable,
+        "notes": evaluation.notes(),
         "sources": sources,
     }
 

@@ -103,3 +103,11 @@ def test_interpolation_is_scipys_multiquadric():
     assert interpolate(POINTS[:9], SOURCE[:9], POINTS, 1) == pytest.approx(
         expected(POINTS), rel=1e-5
     )
+
+
+def test_rkk_balances_sharp_meanings_and_takes_a_systems_own_best_partition():
+    source, halves = np.full(6, 1 / 6), np.eye(2)[[0, 1, 0, 1, 1, 0]]
+    optimum = rkk_encoder(source, np.eye(6), 2, np.random.default_rng(0))
+    assert optimum.sum(axis=0).tolist() == [3, 3]
+    score = Frontier.solve(source, np.eye(6), np.array([2.0])).rkk(halves, optimum)
+    assert (score.epsilon, score.gnid) == pytest.approx((0, 0))

@@ -119,7 +119,7 @@ def test_naming_files_name_the_chip_that_is_wrong(survey, tmp_path):
         return read_languages(tmp_path / "n.csv", wcs.chip_items(survey.chips))[0]
 
     rows = [f"{chip}.0,{['NA', 'None', '1'][chip % 3]}" for chip in range(1, 331)]
-    assert read(rows).words == ["1", "NA", "None"] and read(rows).counts.sum() == 330
+    assert sorted(read(rows).words) == ["1", "NA", "None"] and read(rows).counts.sum() == 330
     with pytest.raises(InputError, match="line 332: there is no chip '331'"):
         read([*rows, "331,red"])
     with pytest.raises(InputError, match="no answer for chip 1, 2;"):

@@ -34,7 +34,7 @@ def test_features_distances_and_meanings_give_the_same_scores(run, naming, tmp_p
     for kind, (header, values) in tables.items():
         path = write(
             tmp_path / f"{kind}.csv",
-            ["item", *header],
+            ["" if kind == "distances" else "item", *header],
             [[n, *row] for n, row in zip(NAMES, values, strict=True)],
         )
         run(
