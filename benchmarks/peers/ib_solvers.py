@@ -16,7 +16,7 @@ def embo(joint: np.ndarray, betas: np.ndarray) -> list[float]:
 
     grid = {"minbeta": betas[0], "maxbeta": betas[-1], "numbeta": len(betas)}
     solver = InformationBottleneck(pxy=joint, ensure_monotonic_bound=False, **grid)
-    complexity, accuracy, _, solved = solver.get_bottleneck()
+    complexity, accuracy, _, solved = map(np.array, solver.get_bottleneck())
     return (complexity - solved * accuracy).tolist()
 
 

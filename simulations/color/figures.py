@@ -19,7 +19,7 @@ from simulations.reporting import ACCENT, GRAY, INK, WIDTH
 
 # The whole bifurcation diagram's axes, as shares of the figure, so that a page can draw over them.
 WHOLE_AXES = (0.085, 0.16, 0.905, 0.81)
-_THINNEST = 0.002  # Among the languages, rarer categories would only stretch the axis.
+_THINNEST = 0.01  # Among the languages, rarer categories would only stretch the axis.
 
 
 @dataclass(frozen=True)
