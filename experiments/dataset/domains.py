@@ -94,6 +94,9 @@ def read_languages(path: Path, items: Items) -> list[Language]:
     table = read_table(path, (items.column, "word"), ["count", "language", "provenance"])
     index, (words, chosen) = items.find(table), table.labels("word")
     amounts = _amounts(table, "count") if "count" in table.cells else np.ones(len(index))
+    for row, cell in enumerate(table.cells.get("count", ())):
+        if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", cell):
+            table.fail(row, f"count is {cell!r}, which may have a thousands separator; remove it")
     amounts[np.isin(table.cells["word"], NO_ANSWER)] = 0
     names, spoken = (
         table.labels("language") if table.cells.get("language") else ([path.stem], 0 * index)

@@ -92,6 +92,8 @@ def test_mistakes_in_a_domain_get_a_message(run, naming, tmp_path):
     alike = [[name, *row] for name, row in zip(NAMES, np.eye(12), strict=True)]
     assert "not similarities" in said("--distances", NAMES, alike, "--variance", 1)
     assert "no distribution" in said("--meanings", ["size"], sizes)
+    write(naming, ["item", "word", "count"], [(name, "cup", "1,200") for name in NAMES])
+    assert "thousands separator" in said("--features", ["size"], sizes, "--variance", 1)
     assert not (tmp_path / "o").exists()
 
 
