@@ -25,7 +25,7 @@ from models.efficiency import curve_betas
 from models.naming_systems import least_informative_source
 from simulations.color import ColorOptions
 
-PEER_BETAS = np.linspace(1.05, 1.25, 5)
+PEERS = {"embo": np.linspace(1.05, 1.25, 5), "dit": np.array([1.1])}  # what they finish in minutes
 
 
 def against_textbook(source: Floats, meanings: Floats) -> tuple[list[str], bool]:
@@ -39,10 +39,10 @@ def against_textbook(source: Floats, meanings: Floats) -> tuple[list[str], bool]
 def against_peer(
     name: str, venv: Path, source: Floats, meanings: Floats, threads: int
 ) -> list[str]:
-    curve, ours = timed(lambda: ib_curve(source, meanings, PEER_BETAS))
+    curve, ours = timed(lambda: ib_curve(source, meanings, PEERS[name]))
     with tempfile.TemporaryDirectory() as folder:
         np.savez(
-            problem := Path(folder, "p.npz"), joint=source[:, None] * meanings, betas=PEER_BETAS
+            problem := Path(folder, "p.npz"), joint=source[:, None] * meanings, betas=PEERS[name]
         )
         command = [
             venv / "bin" / "python",
@@ -81,7 +81,7 @@ def main() -> None:
         rows = {name: against_textbook(*case) for name, case in cases.items()}
         header = "Case", "Textbook", "Ours", "Ratio", "F bound used"
         print_table(header, ([name, *row] for name, (row, _) in rows.items()))
-        peers = ("embo", "dit") if options.peers else ()
+        peers = list(PEERS) if options.peers else []
         print_table(
             ("Solver", "Theirs", "Ours", "Ratio", "Their F less ours, bits"),
             (
