@@ -192,7 +192,7 @@ def _against_rivals(
     ib = halves.products(evidence.patterns(own.beliefs))
     following = sorted(set(grids) - {name}, key=lambda other: (other < name, other))
     others = {other: grids[other] for other in following[:MOST_OTHERS]}
-    contest = compare_theories(evidence, model, halves, ib, others)
+    contest = compare_theories(evidence, model, halves, ib, one_word, others)
     return float(one_word.r.max()), halves.fitted(ib).reshape(-1, *own.r.shape), contest
 
 

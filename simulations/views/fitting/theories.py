@@ -101,6 +101,7 @@ def compare_theories(
     model: ViewModel,
     halves: Halves,
     ib: Floats,
+    one_word: Grid,
     others: Mapping[str, Grid],
 ) -> Contest:
     """``ib`` is `Halves.products` of the object's own grid; ``others`` are other objects' grids."""
@@ -125,9 +126,7 @@ def compare_theories(
         grid = {"beta": model.betas, "sigma_p": model.sigma_ps, **sigma_ss}
         # Unbiased chains stay uniform, and a constant correlates with nothing.
         yield "no_bias", ({}, np.zeros_like(ib[:, :1]))
-        viewspace = evidence.names.viewspace
-        averages = [evidence.source @ models.view_meanings(viewspace, p) for p in model.sigma_ps]
-        yield "one_word", prior(np.log(np.maximum(averages, 1e-30)), sigma_p=model.sigma_ps)
+        yield "one_word", ({"sigma_p": model.sigma_ps, **sigma_ss}, products([one_word.beliefs]))
         yield "nameability", prior(evidence.names.lattice_nameability)
         yield "axes", landmarks(axis_views())
         if evidence.canonical:
