@@ -38,9 +38,7 @@ class ViewModel:
                 self, name, tuple(np.unique(getattr(self, name)).astype(float).tolist())
             )
         positive = {
-            "beta": self.betas,
-            "sigma_p": self.sigma_ps,
-            "sigma_s": self.sigma_ss,
+            **self.axes,
             "naming_variance": (self.naming_variance,),
             "kde_variance": (self.kde_variance,),
         }
@@ -57,6 +55,11 @@ class ViewModel:
         cells = len(self.betas) * len(self.sigma_ps) * len(self.sigma_ss)
         if cells > MAX_GRID_CELLS:
             raise InputError(f"the grid has {cells:,} cells; the limit is {MAX_GRID_CELLS:,}")
+
+    @property
+    def axes(self) -> dict[str, tuple[float, ...]]:
+        """The grid's values, by each parameter's name."""
+        return {"beta": self.betas, "sigma_p": self.sigma_ps, "sigma_s": self.sigma_ss}
 
 
 @dataclass(frozen=True)

@@ -185,7 +185,7 @@ def _print(evaluation: "Evaluation") -> None:
     )
     for note in evaluation.notes():
         typer.echo(note)
-    source, scored = next(iter(evaluation.by_source.items()))
+    source, scored = evaluation.main_source, evaluation.main
     columns = ("complexity", "accuracy", *MEASURES)
     print_table(
         (f"added, by ib under {source}", *columns),

@@ -137,8 +137,9 @@ def write_color(
 ) -> None:
     """Write the tables; with ``report``, that and its figures."""
     with staged(Path(out), "color") as folder:
-        write_tables(found.evaluation, chip_items(found.chips), found.details(), folder)
+        numbers = found.details()
+        write_tables(found.evaluation, chip_items(found.chips), numbers, folder)
         if report:
             from simulations.color.report import write_report
 
-            write_report(found, folder, workers or Workers())
+            write_report(found, numbers, folder, workers or Workers())

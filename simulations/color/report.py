@@ -27,9 +27,12 @@ _FRAMES = 120
 _KEY_WORDS = 16
 
 
-def write_report(found: ColorEvaluation, folder: Path, workers: Workers) -> None:
+def write_report(
+    found: ColorEvaluation, numbers: dict[str, Any], folder: Path, workers: Workers
+) -> None:
+    """``numbers`` is the contents of details.json, so that the two cannot disagree."""
     evaluation, chips = found.evaluation, found.chips
-    main, examples = next(iter(evaluation.by_source.values())), _examples(found)
+    main, examples = evaluation.main, _examples(found)
     limits = float(main.frontier.curve.betas[1] - 1), float(main.frontier.curve.betas[-1] - 1)
     draws: dict[str, Callable[[], Figure]] = {}
     for source, scored in evaluation.by_source.items():
@@ -73,7 +76,6 @@ def write_report(found: ColorEvaluation, folder: Path, workers: Workers) -> None
         draws["gaussians"] = partial(figures.portraits, random)
 
     drawings = {stem: Drawing(stem, draw, evaluation.provenance) for stem, draw in draws.items()}
-    numbers = found.details()
     write_page(
         "color.html",
         folder / "report.html",
@@ -94,7 +96,7 @@ def _examples(found: ColorEvaluation) -> list[System]:
     systems = {each.name: each for each in found.evaluation.systems}
     if wanted := [systems[name] for name in dict.fromkeys(found.examples) if name in systems]:
         return wanted
-    scores = next(iter(found.evaluation.by_source.values())).scores
+    scores = found.evaluation.main.scores
     richest = max(found.evaluation.counted, key=lambda each: scores[each.name]["ib"].complexity)
     added = [name for name, each in systems.items() if each.role == "added"]
     names = dict.fromkeys([*_EXAMPLES, *(added[: 2 * _COLUMNS + 1] or [richest.name])])

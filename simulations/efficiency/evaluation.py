@@ -86,8 +86,17 @@ class Evaluation:
     def counted(self) -> list[System]:
         return [each for each in self.systems if each.role == "counted"]
 
+    @property
+    def main_source(self) -> str:
+        """The one that reports lead with: the user's own, or else the least informative."""
+        return next(iter(self.by_source))
+
+    @property
+    def main(self) -> Scored:
+        return self.by_source[self.main_source]
+
     def notes(self) -> list[str]:
-        scored = next(iter(self.by_source.values()))
+        scored = self.main
         last = scored.frontier.curve.betas.max()
         beyond = [name for name, each in scored.scores.items() if each["ib"].beta == last]
         note = (

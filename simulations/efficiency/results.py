@@ -81,13 +81,10 @@ def write_tables(
 
 def page_values(evaluation: Evaluation) -> dict[str, Any]:
     """What the macros of efficiency_parts.html need."""
-    main = next(iter(evaluation.by_source))
     return {
         "summary": summary(evaluation),
-        "main_source": main,
-        "rows": [
-            (each, evaluation.by_source[main].scores[each.name]) for each in evaluation.systems
-        ],
+        "main_source": evaluation.main_source,
+        "rows": [(each, evaluation.main.scores[each.name]) for each in evaluation.systems],
         "models": MODELS,
         "source_names": SOURCES,
     }

@@ -53,7 +53,7 @@ class ObjectFit:
 
     @property
     def parameters(self) -> dict[str, float]:
-        axes = _axes(self.model).items()
+        axes = self.model.axes.items()
         return {name: values[i] for (name, values), i in zip(axes, self.cell, strict=True)}
 
     @property
@@ -61,7 +61,7 @@ class ObjectFit:
         """The parameters whose best value is an end of their grid."""
         return [
             name
-            for (name, values), index in zip(_axes(self.model).items(), self.cell, strict=True)
+            for (name, values), index in zip(self.model.axes.items(), self.cell, strict=True)
             if len(values) > 1 and index in (0, len(values) - 1)
         ]
 
@@ -175,10 +175,6 @@ def fit_views(
     return Fit(data, model, {**settings, "seed": seed}, hashes, fits, left_out)
 
 
-def _axes(model: ViewModel) -> dict[str, tuple[float, ...]]:
-    return {"beta": model.betas, "sigma_p": model.sigma_ps, "sigma_s": model.sigma_ss}
-
-
 def _against_rivals(
     evidence: Evidence, model: ViewModel, grids: dict[str, Grid], bootstrap: int, seed: int
 ) -> tuple[float, Floats, Contest | None]:
@@ -206,7 +202,7 @@ def _choose(
     if len(surfaces) > 1:
         # Half of the chains give a noisier KDE and so a lower r; only its spread carries over.
         intervals["r"] = interval((r[0] + r[1:] - r[1:].mean()).clip(-1, 1))
-        for (name, values), chosen in zip(_axes(model).items(), (b, p, shared), strict=True):
+        for (name, values), chosen in zip(model.axes.items(), (b, p, shared), strict=True):
             intervals[name] = interval(np.take(values, chosen[1:]))
     return (int(b[0]), int(p[0]), int(shared[0])), intervals
 

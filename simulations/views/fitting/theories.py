@@ -123,7 +123,6 @@ def compare_theories(
         return prior(rivals.landmark_appeal(views, lattice, rivals.WIDTHS), width=rivals.WIDTHS)
 
     def candidates() -> Iterator[tuple[str, tuple[Axes, Floats]]]:
-        grid = {"beta": model.betas, "sigma_p": model.sigma_ps, **sigma_ss}
         # Unbiased chains stay uniform, and a constant correlates with nothing.
         yield "no_bias", ({}, np.zeros_like(ib[:, :1]))
         yield "one_word", ({"sigma_p": model.sigma_ps, **sigma_ss}, products([one_word.beliefs]))
@@ -131,10 +130,10 @@ def compare_theories(
         yield "axes", landmarks(axis_views())
         if evidence.canonical:
             yield "frequency", landmarks(evidence.canonical.views)
-        yield "ib", (grid, ib)
+        yield "ib", (model.axes, ib)
         if others:
             beliefs = (other.beliefs for other in others.values())
-            yield "other_naming", ({"object": list(others), **grid}, products(beliefs))
+            yield "other_naming", ({"object": list(others), **model.axes}, products(beliefs))
 
     theories = {
         name: Theory(axes, int(table.sum(axis=0).argmax()), halves.score(table))
