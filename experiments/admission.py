@@ -156,9 +156,11 @@ class Admission:
             at_work = (p.batch_id == batch.id) & (p.active_until > now)
             to_do = func.coalesce(func.sum(batch.task.trials_per_participant - p.answered), 0)
             count, promised = connection.execute(select(func.count(), to_do).where(at_work)).one()
-            needed = chains.remaining(connection, batch.id)[0]
+            # While a newcomer is there, a chain can take only as many steps as they have trials.
+            steps = batch.task.trials_per_participant
+            needed = chains.remaining(connection, batch.id, steps)[0]
             workers = select(p.id).where(at_work)
-            if needed > promised or chains.outlast(connection, batch.id, workers, count):
+            if needed > promised or chains.outlast(connection, batch.id, steps, workers, count):
                 unpromised[batch.id] = needed - promised
             unfinished |= needed > 0
         if not unpromised:

@@ -1,4 +1,4 @@
-"""How simulated participants remember, name and choose views.
+"""How simulated participants remember, name and choose views, and learn words.
 
 Bots know only geometry. Memory is pulled toward the object's six faces, upright or upside down,
 and words follow the same faces. Nothing here comes from the model that is fitted to their data.
@@ -10,7 +10,7 @@ from string import ascii_lowercase
 
 import numpy as np
 
-from models.arrays import Floats, normalize, unit
+from models.arrays import Floats, Ints, normalize, unit
 from models.rotations import FACES, azimuth_elevation, matrices, random_views, views_at
 
 _FACE_POINTS = np.array(list(FACES.values()))
@@ -94,6 +94,14 @@ class Bot:
         words = list(map(habits[self._choose(np.array([4.0, 1, 1]))], words))
         rare = self.rng.choice(list(ascii_lowercase), (max(least - len(words), 1), 7))
         return words + ["".join(letters) for letters in rare]
+
+    def generalise(self, features: Floats, examples: Ints, terms: int) -> list[int]:
+        """A word for each item, mostly that of like examples. Those are rows of item and word."""
+        distances = np.linalg.norm(features[:, None] - features[examples[:, 0]], axis=2)
+        likeness = (
+            normalize(np.exp(-distances * 120 / self.noise_deg)) @ np.eye(terms)[examples[:, 1]]
+        )
+        return [self._choose(odds) for odds in normalize(likeness**3) + self.lapse_rate / terms / 2]
 
     def timing(self, median_ms: float) -> dict[str, int | str]:
         """What every response says of how it was given."""

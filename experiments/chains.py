@@ -10,7 +10,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
-from sqlalchemy import Connection, Select, bindparam, exists, func, select
+from sqlalchemy import ColumnElement, Connection, Select, bindparam, case, exists, func, select
 
 from experiments.database import AnyRow, change
 from experiments.tables import IS_FREE, Status, chains, nodes, trials
@@ -92,6 +92,14 @@ def take(connection: Connection, batch_id: int, participant_id: int) -> Head | N
     return Head(chain.id, node.id, chain.depth, node.payload)
 
 
+def retake(connection: Connection, trial: AnyRow) -> bool:
+    """Hold an expired trial's chain again, if it is free and has not moved on."""
+    shown = nodes.c.id == trial.parent_id, nodes.c.failed_reason.is_(None)
+    unmoved = chains.c.depth == trial.iteration - 1, exists().where(*shown)
+    take = chains.update().where(chains.c.id == trial.chain_id, IS_FREE, *unmoved)
+    return bool(connection.execute(take.values(free=False)).rowcount)
+
+
 def extend(connection: Connection, trial: AnyRow, payload: Json, rng: np.random.Generator) -> None:
     """Give the chain that a trial holds a new head, and free it."""
     node = {"chain_id": trial.chain_id, "iteration": trial.iteration, "trial_id": trial.id}
@@ -112,22 +120,31 @@ def end_trial(
         _release(connection, trial.chain_id, 0, rng)
 
 
-def remaining(connection: Connection, batch_id: int) -> tuple[int, int]:
-    """The responses that a batch's chains still need: in all, and in the chain that needs most."""
-    need = chains.c.length - chains.c.depth
-    query = select(func.sum(need), func.max(need)).where(chains.c.batch_id == batch_id)
-    total, most = connection.execute(query).one()
+def remaining(connection: Connection, batch_id: int, steps: int | None = None) -> tuple[int, int]:
+    """The responses that a batch's chains still need: in all, and in the chain that needs most.
+
+    With ``steps``, no chain counts for more than so many.
+    """
+    query = select(func.sum(_need(steps)), func.max(_need(steps)))
+    total, most = connection.execute(query.where(chains.c.batch_id == batch_id)).one()
     return total, most
 
 
-def outlast(connection: Connection, batch_id: int, workers: Select[int], count: int) -> bool:
-    """Whether a chain needs more responses than these participants can give it, at one each."""
+def outlast(
+    connection: Connection, batch_id: int, steps: int, workers: Select[int], count: int
+) -> bool:
+    """Whether a chain's next ``steps`` need more than these participants can give, at one each."""
     spent = select(trials.c.chain_id).where(
         trials.c.participant_id.in_(workers), trials.c.status != Status.LIVE
     )
     visits = Counter(connection.scalars(spent))
-    needs = select(chains.c.id, chains.c.length - chains.c.depth).filter_by(batch_id=batch_id)
+    needs = select(chains.c.id, _need(steps)).where(chains.c.batch_id == batch_id)
     return any(need > count - visits[chain] for chain, need in connection.execute(needs))
+
+
+def _need(steps: int | None) -> ColumnElement[int]:
+    need = chains.c.length - chains.c.depth
+    return case((need > steps, steps), else_=need) if steps else need
 
 
 def _release(connection: Connection, chain_id: int, steps: int, rng: np.random.Generator) -> None:

@@ -55,7 +55,6 @@ class Plan:
 
 def open_pilot(study: Study, database: Database, rng: np.random.Generator) -> Pilot:
     """Get ready to serve. Refuses a study that was edited against a launched design."""
-    _require_objects(study)
     with database.write() as connection:
         pilots = []
         for name in TASKS:
@@ -90,7 +89,6 @@ def unlaunched_edits(connection: Connection, study: Study) -> list[str]:
 
 def launch(study: Study, database: Database, names: list[str], dry_run: bool = False) -> list[Plan]:
     """Make tasks live, all or none. Launching again applies edits that leave the design alone."""
-    _require_objects(study)
     tasks, rng = [study.settings.task(name) for name in names], np.random.default_rng()
     if problems := dict.fromkeys(each for task in tasks for each in _problems(study, task)):
         hint = "\nTo launch only some of the tasks, give --task." * (len(tasks) > 1)
@@ -126,11 +124,6 @@ def is_live_object(connection: Connection, name: str) -> bool:
     return any(fold(b.object) == fold(name) for b in find_batches(connection, cohort=Cohort.LIVE))
 
 
-def _require_objects(study: Study) -> None:
-    if not study.objects:
-        raise InputError(f"{study.folder} has no objects; add one with `viewchain add-object`")
-
-
 def _require_unchanged(connection: Connection, study: Study, task: Task) -> None:
     changes = {}
     for batch in find_batches(connection, task=task.name, cohort=Cohort.LIVE):
@@ -162,6 +155,8 @@ def _problems(study: Study, task: Task) -> list[str]:
     placeholder = re.findall(r"\*([^*.]+)", read_text(DEFAULTS / "consent.md"))[0]
     if placeholder in study.consent or not study.consent.strip():
         problems.append("consent.md is empty or still the placeholder; put in your approved text")
+    if not task.objects(study.objects):
+        problems.append(f"{study.folder} has no objects; add one with `viewchain add-object`")
     if recruiter == "prolific" and not terms.completion_code:
         problems.append(f"{table} needs a completion_code, which Prolific is told to expect")
     if recruiter == "connect" and not (terms.completion_code or terms.completion_url):

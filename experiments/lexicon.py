@@ -4,7 +4,7 @@ from pathlib import Path
 
 from experiments.dataset.tables import read_table, write_table
 from experiments.dataset.word_list import WordList, word_key
-from experiments.tasks.naming import MAX_LEXICON
+from experiments.tasks.base import MAX_LEXICON
 from models.errors import InputError
 
 FILE = "lexicon.csv"

@@ -1,7 +1,7 @@
 """A participant's way through their trials.
 
 Every method is one transaction, and safe to repeat. A page load names itself, so the router can
-tell a retry, which gets the same trial, from a reload, which ends it.
+tell a retry, which gets the same trial, from a reload, which ends it unless its task is resumable.
 """
 
 import logging
@@ -86,10 +86,13 @@ class Visit:
         key = {"participant": self.participant.id, "number": number}
         return self.connection.execute(_NUMBERED, key).one()
 
-    def live_trial(self) -> AnyRow | None:
-        """Only the newest trial can be live."""
-        trial = self.trial(self.standing.assigned) if self.standing.assigned else None
-        return trial if trial and trial.status == Status.LIVE else None
+    def open_trial(self) -> AnyRow | None:
+        """The newest trial, if it is live or waits for its participant."""
+        if not self.standing.assigned:
+            return None
+        trial = self.trial(self.standing.assigned)
+        waits = self.batch.task.resumable and trial.stimulus and not trial.response
+        return trial if waits or trial.status == Status.LIVE else None
 
 
 class Router:
@@ -109,7 +112,7 @@ class Router:
         with self.visit(token) as visit:
             if visit.standing.page != page:
                 visit.standing.page = page
-                if trial := visit.live_trial():
+                if not visit.batch.task.resumable and (trial := visit.open_trial()):
                     chains.end_trial(
                         visit.connection, trial, Status.INTERRUPTED, "reload", self._rng
                     )
@@ -120,7 +123,7 @@ class Router:
         with self.visit(token) as visit:
             if visit.standing.page != page:
                 raise Refused("elsewhere")
-            return self._next(visit, visit.live_trial())
+            return self._next(visit, visit.open_trial())
 
     def answer(self, token: str, page: str, number: int, response: Any) -> Json:
         """Store a response. Returns its ``feedback``, and as ``next`` what `assign` would.
@@ -131,8 +134,9 @@ class Router:
         with self.visit(token) as visit:
             trial = visit.trial(number)
             feedback = trial.feedback or self._store(visit, trial, response)
-            live = None if number == visit.standing.assigned else visit.live_trial()
-            if live and visit.standing.outcome:  # It was to replace a trial that came in late.
+            live = None if number == visit.standing.assigned else visit.open_trial()
+            if live and live.status == Status.LIVE and visit.standing.outcome:
+                # It was to replace a trial that came in late.
                 chains.end_trial(visit.connection, live, Status.INTERRUPTED, "finished", self._rng)
             current = visit.standing.page == page
             return {"feedback": feedback, "next": self._next(visit, live) if current else None}
@@ -150,7 +154,7 @@ class Router:
         """Note that the participant is still at work on a trial."""
         with self.visit(token) as visit:
             trial = visit.trial(number)
-            if trial.status == Status.LIVE and trial.expires_at >= visit.now:
+            if self._holds(visit, trial):
                 self._renew(visit, trial)
 
     @contextmanager
@@ -171,16 +175,29 @@ class Router:
     def _next(self, visit: Visit, live: AnyRow | None) -> Json:
         if visit.standing.outcome:
             return visit.progress()
-        if live and live.expires_at >= visit.now:
+        if live and (self._holds(visit, live) or visit.batch.task.resumable):
             self._renew(visit, live)
             trial = dict(live._mapping)
         else:
-            if live or not 0 <= visit.now - self._swept_at < _SWEEP_EVERY_S:
+            just_swept = 0 <= visit.now - self._swept_at < _SWEEP_EVERY_S
+            if live or visit.batch.task.people_at_once or not just_swept:
                 self._sweep(visit)
             trial = self._new_trial(visit)
         # Whether a trial is a filler is not the participant's business.
         shown = {"number": trial["number"], "stimulus": trial["stimulus"]}
         return visit.progress() | {"trial": shown | {"practice": trial["kind"] == Kind.PRACTICE}}
+
+    def _holds(self, visit: Visit, trial: AnyRow) -> bool:
+        """Whether an answer now would be passed on. A resumable trial takes its chain back."""
+        if not visit.batch.task.resumable:
+            return trial.status == Status.LIVE and trial.expires_at >= visit.now
+        gone = visit.standing.outcome or visit.participant.excluded_reason
+        if trial.status != Status.EXPIRED or gone or trial.number < visit.standing.assigned:
+            return trial.status == Status.LIVE
+        if trial.chain_id and not chains.retake(visit.connection, trial):
+            return False
+        change(visit.connection, trials, trial.id, status=Status.LIVE, failed_reason=None)
+        return True
 
     def _sweep(self, visit: Visit) -> None:
         self._swept_at = visit.now
@@ -215,10 +232,10 @@ class Router:
 
     def _store(self, visit: Visit, trial: AnyRow, response: Any) -> Json:
         verdict = self._judge(visit, trial, response)
-        if trial.status != Status.LIVE:
+        if not self._holds(visit, trial):
             status = Status.LATE
-        elif trial.expires_at < visit.now:
-            chains.end_trial(visit.connection, trial, status := Status.LATE, "idle", self._rng)
+            if trial.status == Status.LIVE:
+                chains.end_trial(visit.connection, trial, status, "idle", self._rng)
         elif verdict.payload is None:
             chains.end_trial(visit.connection, trial, status := Status.REJECTED, None, self._rng)
         else:

@@ -15,7 +15,7 @@ from pydantic import (
 
 from experiments.dataset.names import choose
 from experiments.stimuli.display import Display
-from experiments.tasks import TASKS, Canonical, Memory, Naming, Task, Words
+from experiments.tasks import TASKS, Canonical, Learning, Memory, Naming, Task, Words
 from experiments.tasks.base import Money
 
 MAX_ANSWER_CHARACTERS = 2000
@@ -46,6 +46,7 @@ class Recruitment(_Table):
     naming: Terms = Terms(base_pay=Decimal("0.75"), minutes=8)
     canonical: Terms = Terms(base_pay=Decimal("0.30"), minutes=2)
     words: Terms = Terms(base_pay=Decimal("0.60"), minutes=4)
+    learning: Terms = Terms(base_pay=Decimal("1.20"), minutes=8)
 
     @field_validator(*TASKS, mode="before")
     @classmethod
@@ -76,6 +77,7 @@ class Settings(_Table):
     naming: Naming = Naming()
     canonical: Canonical = Canonical()
     words: Words = Words()
+    learning: Learning = Learning()
     display: Display = Display()
     recruitment: Recruitment = Recruitment()
     questions: tuple[Question, ...] = Field((), max_length=30)

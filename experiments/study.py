@@ -2,9 +2,7 @@
 
 import re
 import secrets
-import tomllib
 from dataclasses import dataclass
-from difflib import get_close_matches
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, get_args
@@ -14,6 +12,7 @@ from pydantic import ValidationError
 from experiments.dataset.files import read_text
 from experiments.dataset.folder import mesh_path
 from experiments.dataset.names import choose, fold
+from experiments.dataset.wording import BLANK, check_text, read_toml, unknown_key
 from experiments.lexicon import read_lexicon
 from experiments.settings import Settings
 from experiments.stimuli.mesh import Mesh
@@ -21,12 +20,6 @@ from models.errors import InputError
 
 DEFAULTS = Path(str(files("experiments") / "defaults"))
 BUILT_IN = Path(str(files("experiments.stimuli") / "objects"))
-_BLANK = re.compile(r"\{(\w+)\}")
-
-
-def fill(text: str, values: dict[str, str]) -> str:
-    """A text of text.toml, with its {names} filled in."""
-    return _BLANK.sub(lambda blank: values[blank[1]], text)
 
 
 @dataclass(frozen=True)
@@ -51,8 +44,11 @@ class Study:
         """The pseudonyms of those who withdrew, kept where a restore cannot bring them back."""
         return self.folder / "withdrawn.txt"
 
+    def object_called(self, name: str) -> str:
+        return choose(name, self.objects, "object in this study")
+
     def mesh(self, name: str) -> Mesh:
-        return Mesh.read(mesh_path(self.folder, choose(name, self.objects, "object in this study")))
+        return Mesh.read(mesh_path(self.folder, self.object_called(name)))
 
     def add_object(self, name: str, mesh: Mesh) -> Path:
         """Store an object, in place of any of that name."""
@@ -130,17 +126,8 @@ def _object_names(folder: Path) -> list[str]:
     return sorted(path.stem for path in folder.glob("[!.]*.ply"))
 
 
-def _read_toml(path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(
-            f'{path}: {error}. Text goes in straight "quotes", and decimals take a point'
-        ) from None
-
-
 def _read_settings(path: Path) -> Settings:
-    settings = _read_toml(path)
+    settings = read_toml(path)
     naming = settings.get("naming")
     if isinstance(naming, dict) and isinstance(naming.get("words"), str):
         if not (lexicon := path.parent / naming["words"]).is_file():
@@ -149,6 +136,12 @@ def _read_settings(path: Path) -> Settings:
                 "remove that line for the default words"
             )
         naming["words"] = read_lexicon(lexicon)
+    if isinstance(learning := settings.get("learning"), dict):
+        wcs = learning.pop("wcs", None)
+        if str(learning.get("domain")).lower() == "color":
+            from experiments.dataset.wcs import download_wcs, read_chips
+
+            learning["colors"] = read_chips(path.parent / str(wcs) if wcs else download_wcs()).hex
     try:
         return Settings.model_validate(settings)
     except ValidationError as invalid:
@@ -158,36 +151,25 @@ def _read_settings(path: Path) -> Settings:
 def _explain(error: Any) -> str:
     key = ".".join(map(str, error["loc"]))
     if error["type"] != "extra_forbidden":
-        return f"{key} is {error['input']!r:.60}: {error['msg'].removeprefix('Value error, ')}"
+        value = "" if isinstance(error["input"], dict) else f" is {error['input']!r:.60}"
+        return f"{key}{value}: {error['msg'].removeprefix('Value error, ')}"
     table: Any = Settings
     for step in error["loc"][:-1]:
         table = get_args(table)[0] if isinstance(step, int) else table.model_fields[step].annotation
-    return _unknown(key, error["loc"][-1], list(table.model_fields))
-
-
-def _unknown(key: str, name: str, known: list[str]) -> str:
-    close = get_close_matches(name.lower(), known, n=1)
-    remedy = f"did you mean {close[0]}?" if close else f"the keys are {', '.join(known)}"
-    return f"{key} is not a known key; {remedy}"
+    return unknown_key(key, table.model_fields)
 
 
 def _read_wording(path: Path) -> dict[str, str]:
     """The study's own text, over the default."""
-    defaults = _read_toml(DEFAULTS / path.name)
-    own = _read_toml(path) if path.exists() else {}
+    defaults = read_toml(DEFAULTS / path.name)
+    own = read_toml(path) if path.exists() else {}
     for key, value in own.items():
         if key not in defaults:
-            raise InputError(f"{path}: {_unknown(key, key, list(defaults))}")
-        if not isinstance(value, str):
-            raise InputError(f'{path}: {key} must be text in "quotes"')
-        known = set(_BLANK.findall(defaults[key]))
+            raise InputError(f"{path}: {unknown_key(key, defaults)}")
+        blanks = BLANK.findall(defaults[key])
         if task := re.fullmatch(r"advert_(\w+)|(\w+?)_(matching_)?instructions", key):
-            known = set(Settings().task(task[1] or task[2]).figures(""))
-        for name in set(_BLANK.findall(value)) - known:
-            raise InputError(
-                f"{path}: {key} has {{{name}}}, which cannot be filled in; it may use "
-                f"{', '.join(sorted(known)) or 'no such name'}"
-            )
+            blanks = list(Settings().task(task[1] or task[2]).figures(""))
+        check_text(path, key, value, blanks)
     text = defaults | own
     if not re.fullmatch(r"[a-zA-Z]{2,3}(-[a-zA-Z]{4})?(-([a-zA-Z]{2}|\d{3}))?", text["language"]):
         raise InputError(f"{path}: language must be a tag such as en, de or pt-BR")

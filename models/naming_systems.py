@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from models.arrays import Floats, normalize
+from models.arrays import Floats, Ints, normalize
 from models.information import entropy, mutual_information
 
 _CAPACITY_GAP = 1e-4  # nats
@@ -31,7 +31,17 @@ def nid(source: Floats, first: Floats, second: Floats) -> float:
     >>> nid(np.full(2, 0.5), np.array([[0.6, 0.4], [0.1, 0.9]]), np.eye(2))
     0.0
     """
-    return gnid(source, mode_map(first), mode_map(second))
+    return float(nids(source, first.argmax(axis=1), second.argmax(axis=1)[None])[0])
+
+
+def nids(source: Floats, modes: Ints, others: Ints) -> Floats:
+    """The NID of one mode map (meanings,) from each of several (systems, meanings)."""
+    shape = len(others), modes.max() + 1, others.max() + 1
+    cells = np.ravel_multi_index((np.arange(len(others))[:, None], modes, others), shape)
+    joint = np.bincount(cells.ravel(), np.tile(source, len(others)), np.prod(shape)).reshape(shape)
+    own, theirs = entropy(joint.sum(axis=2)), entropy(joint.sum(axis=1))
+    shared, most = own + theirs - entropy(joint.reshape(len(others), -1)), np.maximum(own, theirs)
+    return np.where(most > 1e-9, 1 - shared / most.clip(1e-9), 0).clip(0, 1)
 
 
 def mode_map(encoder: Floats) -> Floats:

@@ -126,6 +126,19 @@ def interval(samples: Floats) -> list[float]:
     return np.quantile(samples, [LEVEL / 2, 1 - LEVEL / 2], method="nearest").tolist()
 
 
+def mean_interval(values: Floats) -> tuple[Floats, Floats]:
+    """The mean of independent rows, and half the width of its 95% interval by Student's t.
+
+    For one row that is NaN.
+    """
+    from scipy.special import stdtrit
+
+    if len(values) < 2:
+        return values[0], np.full(values.shape[1:], np.nan)
+    error = values.std(axis=0, ddof=1) / np.sqrt(len(values))
+    return values.mean(axis=0), stdtrit(len(values) - 1, 1 - LEVEL / 2) * error
+
+
 def p_value(observed: float, null: Floats) -> float:
     """The share of the null distribution, counting the observation, that is at least as large."""
     return (1 + int((null >= observed).sum())) / (1 + len(null))

@@ -1,5 +1,7 @@
 /** Talking to the server without losing an answer. Every request is safe to repeat. */
 
+import { keep, recall } from "./storage.js";
+
 const TIMEOUT_MS = 20_000;
 const LONGEST_WAIT_MS = 5000;
 
@@ -15,22 +17,6 @@ export class Refusal extends Error {
 function randomId() {
   const bytes = crypto.getRandomValues(new Uint8Array(16));
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
-}
-
-// A browser that blocks storage can still take part. It only cannot resume after a reload.
-function recall(key) {
-  try {
-    return JSON.parse(localStorage.getItem(`viewchain ${key}`));
-  } catch {
-    return null;
-  }
-}
-
-function keep(key, value) {
-  try {
-    localStorage.setItem(`viewchain ${key}`, JSON.stringify(value));
-  } catch {}
-  return value;
 }
 
 export class Server {

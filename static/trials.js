@@ -35,6 +35,7 @@ export class Trials {
     Object.assign(this, { server, session, viewer, task });
     this.renewEveryMs = session.lease_ms / 10;
     element("trial").dataset.task = config.task;
+    if (session.resumable) return; // Its page may be only reloading.
     addEventListener("pagehide", () => this.#held && server.interrupt(this.#held.number, "closed"));
   }
 

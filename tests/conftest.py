@@ -1,3 +1,4 @@
+import csv
 import io
 import os
 import secrets
@@ -12,6 +13,11 @@ from app.cli import main
 from tests.experiments.lab import Lab
 
 SHARED = Path(__file__).parents[2] / "shared" / "data"
+
+
+def csv_rows(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
 
 
 def lacking(what):
@@ -34,8 +40,14 @@ def opengl():
 
 @pytest.fixture(autouse=True)
 def _nothing_real(monkeypatch):
-    """No test may reach the developer's own database or Prolific account."""
-    for name in ("DATABASE_URL", "PROLIFIC_TOKEN", "PROLIFIC_API_URL"):
+    """No test may reach the developer's own database or accounts."""
+    for name in (
+        "DATABASE_URL",
+        "PROLIFIC_TOKEN",
+        "PROLIFIC_API_URL",
+        "OPENAI_API_KEY",
+        "OPENAI_BASE_URL",
+    ):
         monkeypatch.delenv(name, raising=False)
 
 

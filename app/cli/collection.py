@@ -47,7 +47,7 @@ def serve(
 
 def bots(
     url: Annotated[str, typer.Argument(help="The address of a running `viewchain serve`.")],
-    task: Annotated[str, typer.Option(help="memory, naming, canonical or words.")],
+    task: Annotated[str, typer.Option(help="memory, naming, canonical, words or learning.")],
     participants: Annotated[int, typer.Option(min=1, help="Fewer come if the study fills up.")],
     concurrency: Annotated[int, typer.Option(min=1, max=1000, help="How many at a time.")] = 4,
     seed: Seed = 0,
@@ -130,6 +130,8 @@ def _print_gates(folder: Path) -> None:
         for task in task_names(None):
             gate = get_gate(connection, task)
             phase = f"live, for at most {gate.cap:,} people" if gate.offer_id else "a pilot"
+            if not study.settings.task(task).objects(study.objects):
+                phase += " with no objects (see `viewchain add-object`)"
             waiting = " Your edits reach it only after `viewchain launch`." * (task in edited)
             typer.echo(f"{task} is {phase}, and {gate.door}.{waiting}")
 

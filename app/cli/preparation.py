@@ -110,14 +110,10 @@ def render(
     from experiments.stimuli.offscreen import render_views
     from experiments.study import load_study
     from experiments.tasks.base import VIEW_COLUMNS, view_cells
-    from models.rotations import even_views
     from simulations.workers import Workers
 
     study = load_study(folder)
-    mesh, total = study.mesh(object_name), study.settings.naming.views
-    if views and views > total:
-        raise InputError(f"--views is {views}, but naming.views in study.toml is only {total}")
-    chosen = even_views(total)[:views]
+    mesh, chosen = study.mesh(object_name), study.settings.naming.first_views(views)
     rows = [{"view": n, "file": f"{n:04}.png", **view_cells(v)} for n, v in enumerate(chosen)]
     with staged(out, "render") as scratch:
 
@@ -150,7 +146,7 @@ def lexicon(
     from experiments.offers import get_gate
     from experiments.progress import progress
     from experiments.study import edit_settings
-    from experiments.tasks.naming import MAX_LEXICON
+    from experiments.tasks.base import MAX_LEXICON
 
     path = folder / FILE
     if path.exists() and not replace:

@@ -83,7 +83,7 @@ def prolific(context: typer.Context, folder: StudyFolder) -> None:
 @cli.command()
 def draft(
     context: typer.Context,
-    task: Annotated[str, typer.Option(help="memory, naming, canonical or words.")],
+    task: Annotated[str, typer.Option(help="memory, naming, canonical, words or learning.")],
     url: Annotated[str, typer.Option(help="The server's public address, as https://HOST.")],
     places: Annotated[
         int | None, typer.Option(min=1, help="By default, launch's estimate.")

@@ -13,8 +13,8 @@ from app.web.site import site
 from app.web.wording import markdown
 from experiments import completion
 from experiments.admission import Entry
+from experiments.dataset.wording import fill
 from experiments.refusals import Refused
-from experiments.study import fill
 from experiments.tasks import Json
 
 blueprint = Blueprint("api", __name__, url_prefix="/api")
@@ -93,6 +93,7 @@ def resume() -> Json:
             fill(design.text[task.instructions_key], task.figures(design.currency))
         ),
         "lease_ms": 60_000 * site().study.settings.lease_minutes,
+        "resumable": task.resumable,
         "setup": setup,
         "progress": progress,
     }

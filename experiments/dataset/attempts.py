@@ -26,14 +26,13 @@ def read_attempts(path: Path) -> dict[str, Attempts]:
     table = read_table(path, needed, ["excluded"])
 
     def among(column: str, *values: str) -> np.ndarray:
-        cells = table.cells.get(column, [""] * len(table.lines))
-        return np.array([cell.casefold() in values for cell in cells], bool)
+        return np.array([cell.casefold() in values for cell in table.cells[column]], bool)
 
     table = table.only(
         among("task", "memory")
         & among("kind", "chain")
         & among("status", "accepted", "rejected")
-        & among("excluded", "", "false", "0")
+        & ~table.switches("excluded")
         & ~among(_STIMULUS[0], "", "na")  # erased with a withdrawn consent
     )
     stimuli, errors = read_views(table, _STIMULUS), table.numbers("error_deg")

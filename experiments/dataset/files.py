@@ -58,6 +58,11 @@ def file_name(name: str) -> str:
     )
 
 
+def check_out(folder: Path) -> None:
+    if folder.is_file():
+        raise InputError(f"{folder} is a file; give --out a folder")
+
+
 @contextmanager
 def staged(folder: Path, command: str) -> Iterator[Path]:
     """Yield a scratch folder whose files move into ``folder`` if the block ends well.
@@ -65,8 +70,7 @@ def staged(folder: Path, command: str) -> Iterator[Path]:
     They replace all that ``command`` wrote there before, so that no stale result is left beside a
     new one. Files from anywhere else are never overwritten.
     """
-    if folder.is_file():
-        raise InputError(f"{folder} is a file; give --out a folder")
+    check_out(folder)
     folder.mkdir(parents=True, exist_ok=True)
     manifest = folder / f".viewchain-{command}.json"
     with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=folder) as scratch:

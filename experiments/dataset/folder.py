@@ -87,8 +87,11 @@ def mesh_path(folder: Path, name: str) -> Path:
     return folder / "objects" / f"{file_name(name)}.ply"
 
 
-def read_dataset(folder: Path | str) -> DataSet:
-    """Read those of ``memory.csv``, ``naming.csv`` and ``canonical.csv`` that a folder has."""
+def read_dataset(folder: Path | str, naming_file: Path | None = None) -> DataSet:
+    """Read those of ``memory.csv``, ``naming.csv`` and ``canonical.csv`` that a folder has.
+
+    ``naming_file`` is read in place of its ``naming.csv``.
+    """
     folder = Path(folder)
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder; give the one with memory.csv and naming.csv")
@@ -96,7 +99,7 @@ def read_dataset(folder: Path | str) -> DataSet:
     hashes = {}
 
     def read(file: str, reader: Callable[[Path], Iterator[tuple[str, T]]]) -> dict[str, T]:
-        if not (path := find_table(folder, file)):
+        if not (path := (file == "naming.csv" and naming_file) or find_table(folder, file)):
             return {}
         found = {spellings.setdefault(fold(name), name): rows for name, rows in reader(path)}
         hashes[path.name] = file_hash(path)
@@ -127,11 +130,7 @@ def read_view_lists(path: Path, weighted: bool = False) -> Iterator[tuple[str, V
 
 def _read_memory(path: Path) -> Iterator[tuple[str, MemoryData]]:
     table = read_table(path, ("object", "chain", "iteration", *QUATERNION), [*_WHO, "condition"])
-    views, iterations = read_views(table), table.numbers("iteration")
-    for row in np.flatnonzero(~np.isin(iterations, np.arange(MAX_ITERATION + 1))):
-        table.fail(
-            row, f"iteration is {iterations[row]:g}, not a whole number from 0 to {MAX_ITERATION}"
-        )
+    views, iterations = read_views(table), read_steps(table, "iteration")
     chains, people = np.unique(table.text("chain"), return_inverse=True)[1], _people(table)
     for name, rows in by_object(table):
         first = _first_of_kind(rows, chains[rows] * (MAX_ITERATION + 1) + iterations[rows])
@@ -143,7 +142,7 @@ def _read_memory(path: Path) -> Iterator[tuple[str, MemoryData]]:
                 f"on line {table.lines[first[at]]} too; keep only the response that was passed on",
             )
         numbered = np.unique(chains[rows], return_inverse=True)[1]
-        nodes = Nodes(numbered, iterations[rows].astype(int), people[rows])
+        nodes = Nodes(numbered, iterations[rows], people[rows])
         stated = table.stated("provenance", rows), table.stated("condition", rows)
         yield name, MemoryData(nodes, views[rows], *stated)
 
@@ -182,6 +181,14 @@ def read_views(table: Table, columns: Sequence[str] = QUATERNION) -> Floats:
     for row in np.flatnonzero(np.abs(lengths - 1) > _LENGTH_TOLERANCE):
         table.fail(row, f"the quaternion {', '.join(columns)} has length {lengths[row]:.4g}, not 1")
     return unit(views)
+
+
+def read_steps(table: Table, column: str) -> Ints:
+    """A column of places along a chain."""
+    steps = table.numbers(column)
+    for row in np.flatnonzero(~np.isin(steps, np.arange(MAX_ITERATION + 1))):
+        table.fail(row, f"{column} is {steps[row]:g}, not a whole number from 0 to {MAX_ITERATION}")
+    return steps.astype(int)
 
 
 def by_object(table: Table) -> Iterator[tuple[str, Ints]]:

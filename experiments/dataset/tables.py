@@ -19,6 +19,9 @@ from models.errors import InputError
 
 UNSTATED = "unstated"
 _HEADER_WITHIN = 50  # lines
+# Excel translates them.
+_TRUE = {"1", "true", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"}
+_FALSE = {"", "na", "0", "false", "falsch", "faux", "falso", "onwaar"}
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -56,6 +59,13 @@ class Table:
         return frozenset(
             {cells[row].casefold() or UNSTATED for row in rows} if cells else [UNSTATED]
         )
+
+    def switches(self, column: str) -> np.ndarray:
+        """An optional column of true or false, as any of several programs writes them."""
+        cells = [cell.casefold() for cell in self.cells.get(column, [""] * len(self.lines))]
+        for cell in set(cells) - _TRUE - _FALSE:
+            self.fail(cells.index(cell), f"{column} is {cell!r}; give TRUE or FALSE, or 1 or 0")
+        return np.array([cell in _TRUE for cell in cells], bool)
 
     def only(self, keep: np.ndarray) -> "Table":
         cells = {name: list(compress(column, keep)) for name, column in self.cells.items()}

@@ -10,12 +10,12 @@ from decimal import Decimal
 from urllib.parse import urlencode
 
 from experiments import money
+from experiments.dataset.wording import fill
 from experiments.offers import Offer
 from experiments.payments.bulk_files import bulk_lines
 from experiments.payments.ledger import Account, Ledger, State
 from experiments.payments.prolific_api import MAX_BONUSES_A_CALL, Declined, NoAnswer, ProlificApi
 from experiments.recruiters import RECRUITERS
-from experiments.study import fill
 from experiments.tasks import Json, Task
 from models.errors import InputError
 
@@ -53,7 +53,9 @@ def draft_of(
     query = [f"{name}={{{{%{name}%}}}}" for name, _ in RECRUITERS["prolific"].parameters]
     query += [urlencode({"object": object_name})] if object_name else []
     code = {"code": offer.terms.completion_code, "code_type": "COMPLETED"}
+    limit = {"submissions_config": {"max_concurrent_submissions": task.people_at_once}}
     return {
+        **(limit if task.people_at_once else {}),
         "name": offer.title,
         "internal_name": f"viewchain {task.name} {object_name or ''}".strip(),
         "description": fill(offer.text[f"advert_{task.name}"], task.figures(currency)),

@@ -28,6 +28,11 @@ class Chips:
         return [f"{ROWS[row]}{column}" for row, column in zip(self.rows, self.columns, strict=True)]
 
     @property
+    def hex(self) -> list[str]:
+        """In sRGB, such as #7f7f7f."""
+        return ["#" + rgb.tobytes().hex() for rgb in (255 * srgb(self.lab)).round().astype("u1")]
+
+    @property
     def luv(self) -> Floats:
         from skimage.color.colorconv import lab2xyz, xyz2luv
 

@@ -8,14 +8,24 @@ from decimal import Decimal
 from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo, field_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationInfo,
+    field_validator,
+)
 
 from experiments.bots import Bot
 from experiments.dataset.folder import QUATERNION
+from experiments.dataset.names import fold
 from models.rotations import azimuth_elevation, positions, random_views, roll
 
 Json = dict[str, Any]
 MAX_WORD_CHARACTERS = 60
+MAX_LEXICON = 100
 
 
 def _unit_quaternion(view: list[float]) -> list[float]:
@@ -25,6 +35,20 @@ def _unit_quaternion(view: list[float]) -> list[float]:
     return [part / length for part in view]
 
 
+def _all_differ(words: tuple[str, ...]) -> tuple[str, ...]:
+    folded = [fold(word) for word in words]
+    for word in words:
+        if folded.count(fold(word)) > 1:
+            raise ValueError(f"{word!r} is there twice")
+    return words
+
+
+_Word = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_WORD_CHARACTERS)
+]
+Lexicon = Annotated[
+    tuple[_Word, ...], Field(min_length=2, max_length=MAX_LEXICON), AfterValidator(_all_differ)
+]
 View = Annotated[list[float], Field(min_length=4, max_length=4), AfterValidator(_unit_quaternion)]
 Milliseconds = Annotated[float, Field(ge=0)]
 Money = Annotated[Decimal, Field(ge=0, le=10**6, decimal_places=2)]
@@ -68,6 +92,8 @@ class Task(BaseModel, ABC):
     growable: ClassVar[tuple[str, ...]] = ()
     # Whether a response owes nothing to the one before, so that cutting one spares the later ones.
     independent_responses: ClassVar[bool] = False
+    # Whether a trial waits for its participant, through a reload or a rest, in place of a new one.
+    resumable: ClassVar[bool] = False
     # Drilling view words first would manufacture the effect under study.
     drills_words: ClassVar[bool] = False
     needs_naive_people: ClassVar[bool] = False
@@ -101,6 +127,11 @@ class Task(BaseModel, ABC):
     @abstractmethod
     def chain_length(self) -> int:
         """The accepted responses that complete a chain."""
+
+    @property
+    def people_at_once(self) -> int | None:
+        """The most who can be at work, if others must wait for them to hand on their chains."""
+        return self.chain_count if self.trials_per_participant == 1 < self.chain_length else None
 
     @property
     def instructions_key(self) -> str:
@@ -137,8 +168,8 @@ class Task(BaseModel, ABC):
 
     def flags(self, marks: dict[str, int], answered: int) -> list[str]:
         """What is suspicious about someone who has earned these marks in so many answers."""
-        often = max(answered / 4, 3)
-        return [mark for mark in ("fast", "exact") if marks.get(mark, 0) >= often]
+        often = max(answered / 4, min(3, self.trials_per_participant))
+        return [mark for mark, count in marks.items() if count >= often and ":" not in mark]
 
     def figures(self, currency: str) -> dict[str, str]:
         """What the task's instructions may quote: its settings, with times also in seconds."""

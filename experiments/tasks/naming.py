@@ -4,17 +4,16 @@ Each view is a chain that hands on its stimulus unchanged. Nobody visits a chain
 complete chain is a view named by that many different people.
 """
 
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
-from pydantic import Field, StringConstraints, field_validator
+from pydantic import Field
 
 from experiments.bots import Bot
-from experiments.dataset.names import fold
 from experiments.tasks.base import (
-    MAX_WORD_CHARACTERS,
     VIEW_COLUMNS,
     Json,
+    Lexicon,
     Response,
     Task,
     Verdict,
@@ -22,6 +21,8 @@ from experiments.tasks.base import (
     quaternion_columns,
     view_cells,
 )
+from models.arrays import Floats
+from models.errors import InputError
 from models.rotations import even_views
 
 WORDS = (
@@ -29,11 +30,7 @@ WORDS = (
     *("upright", "upside down", "sideways", "tilted", "angled", "diagonal", "corner"),
     *("three-quarter", "overhead", "underside", "facing toward", "facing away"),
 )
-MAX_LEXICON = 100
 _FAST_MS = 600
-_Word = Annotated[
-    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_WORD_CHARACTERS)
-]
 
 
 class _Choice(Response):
@@ -52,16 +49,7 @@ class Naming(Task):
     names_per_view: int = Field(9, ge=1, le=500)
     trials_per_participant: int = Field(72, ge=1, le=10_000)
     practice_trials: int = Field(2, ge=0, le=100)
-    words: tuple[_Word, ...] = Field(WORDS, min_length=2, max_length=MAX_LEXICON)
-
-    @field_validator("words")
-    @classmethod
-    def _all_differ(cls, words: tuple[str, ...]) -> tuple[str, ...]:
-        folded = [fold(word) for word in words]
-        for word in words:
-            if folded.count(fold(word)) > 1:
-                raise ValueError(f"{word!r} is there twice")
-        return words
+    words: Lexicon = WORDS
 
     @property
     def chain_count(self) -> int:
@@ -71,8 +59,15 @@ class Naming(Task):
     def chain_length(self) -> int:
         return self.names_per_view
 
+    def first_views(self, count: int | None = None) -> Floats:
+        if count and count > self.views:
+            raise InputError(
+                f"--views is {count}, but naming.views in study.toml is only {self.views}"
+            )
+        return even_views(self.views)[:count]
+
     def seeds(self, rng: np.random.Generator) -> list[Json]:
-        return [{"view": view} for view in even_views(self.views).tolist()]
+        return [{"view": view} for view in self.first_views().tolist()]
 
     def setup(self, rng: np.random.Generator) -> Json:
         return {"words": [self.words[index] for index in rng.permutation(len(self.words))]}

@@ -34,6 +34,3 @@ class OneTrial(Task):
 
     def marks(self, response: Json, feedback: Json, held_ms: float) -> list[str]:
         return ["fast"] * (min(response["response_ms"], held_ms) < _FAST_MS)
-
-    def flags(self, marks: dict[str, int], answered: int) -> list[str]:
-        return list(marks)

@@ -17,7 +17,7 @@ def test_every_problem_is_named_and_nothing_is_launched(make_lab, run):
     assert (
         "still the placeholder" in said and "[recruitment.memory] needs a completion_code" in said
     )
-    assert [gate.offer_id for gate in lab.rows("gates")] == [None] * 4
+    assert [gate.offer_id for gate in lab.rows("gates")] == [None] * 5
 
 
 def test_a_dry_run_shows_the_pay_and_the_most_and_changes_nothing(make_lab, run):

@@ -1,0 +1,135 @@
+"""Chains of iterated learning: learning.csv, and the JSON of Carr and colleagues (2020)."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from experiments.dataset.domains import NO_ANSWER, Items
+from experiments.dataset.files import read_text
+from experiments.dataset.folder import read_steps
+from experiments.dataset.names import choose
+from experiments.dataset.tables import UNSTATED, read_table
+from experiments.stimuli.circles import SIDE
+from models.arrays import Ints
+from models.errors import InputError
+from models.iterated_learning import MOST_UNANSWERED, is_answered
+
+DOMAINS = {"color": 330, "shepard": SIDE**2}  # with the number of their items
+COLUMNS = ("domain", "terms", "chain", "generation", "item", "word", "trained")
+
+
+@dataclass(frozen=True)
+class Generation:
+    system: Ints  # each item's word, or −1
+    trained: Ints  # the items that its learner had as examples
+
+
+@dataclass(frozen=True)
+class Chain:
+    name: str
+    terms: int  # the words on offer
+    words: Sequence[str]
+    generations: dict[int, Generation]  # in order; 0 is the random start
+
+
+@dataclass(frozen=True)
+class LearningData:
+    domain: str
+    chains: list[Chain]
+    provenance: frozenset[str]
+
+
+def numbered_items(domain: str) -> Items:
+    return Items("item", [str(number + 1) for number in range(DOMAINS[domain])])
+
+
+def chain_rows(domain: str, chain: Chain) -> Iterator[dict[str, Any]]:
+    """The cells of `COLUMNS`."""
+    words = [*chain.words, "?"]
+    for number, generation in chain.generations.items():
+        about = {"domain": domain, "terms": chain.terms, "chain": chain.name, "generation": number}
+        trained = set(generation.trained.tolist())
+        for item, word in enumerate(generation.system.tolist()):
+            yield about | {"item": item + 1, "word": words[word], "trained": item in trained}
+
+
+def read_learning(
+    path: Path, domain: str | None = None, provenance: str | None = None
+) -> LearningData:
+    """``domain`` and ``provenance`` are for a file that does not state them."""
+    data = _read_carr(path) if path.suffix.lower() == ".json" else _read_table(path, domain)
+    if domain and choose(domain, DOMAINS, "domain") != data.domain:
+        raise InputError(f"{path} is on the domain {data.domain}, not {domain}; leave out --domain")
+    for chain in data.chains:
+        for number, each in chain.generations.items():
+            if not is_answered(each.system):
+                raise InputError(
+                    f"{path}: generation {number} of chain {chain.name} has no word for "
+                    f"{(each.system < 0).sum()} of the {len(each.system)} items; at most "
+                    f"{MOST_UNANSWERED:.0%} may lack one"
+                )
+    if provenance:
+        stated = {choose(provenance, ("human", "simulated", "model-labelled"), "provenance")}
+        if data.provenance - stated - {UNSTATED}:
+            raise InputError(f"{path} states another provenance; leave out --provenance")
+        return replace(data, provenance=frozenset(stated))
+    return data
+
+
+def _read_table(path: Path, domain: str | None) -> LearningData:
+    optional = ("domain", "terms", "trained", "provenance")
+    table = read_table(path, ("chain", "generation", "item", "word"), optional)
+    if not table.lines:
+        raise InputError(f"{path} has no rows; nobody has done the learning task in these data")
+    domains = table.labels("domain")[0] if "domain" in table.cells else [domain]
+    if len(domains) > 1 or not domains[0]:
+        raise InputError(f"{path} needs one domain, color or shepard, in a column or as --domain")
+    domain = choose(domains[0], DOMAINS, "domain")
+    items, generations = numbered_items(domain).find(table), read_steps(table, "generation")
+    (names, chain_of), (words, chosen) = table.labels("chain"), table.labels("word")
+    chosen[np.isin(table.cells["word"], NO_ANSWER)] = -1
+    trained = table.switches("trained")
+    terms = table.numbers("terms") if "terms" in table.cells else np.zeros(len(items))
+
+    chains = []
+    for number, name in enumerate(names):
+        own, found = np.flatnonzero(chain_of == number), {}
+        used = np.unique(np.append(chosen[own], -1))
+        for generation in np.unique(generations[own]).tolist():
+            rows = own[generations[own] == generation]
+            for row in np.delete(rows, np.unique(items[rows], return_index=True)[1]):
+                table.fail(
+                    row, f"generation {generation} of chain {name} has item {items[row] + 1} twice"
+                )
+            system = np.full(DOMAINS[domain], -1)
+            system[items[rows]] = np.searchsorted(used, chosen[rows]) - 1
+            found[generation] = Generation(system, items[rows[trained[rows]]])
+        offered = int(terms[own].max()) or max(len(set(g.system) - {-1}) for g in found.values())
+        chains.append(Chain(name, offered, [words[word] for word in used[1:]], found))
+    return LearningData(domain, chains, table.stated("provenance", range(len(items))))
+
+
+def _read_carr(path: Path) -> LearningData:
+    text, chains = read_text(path), []
+    try:
+        for chain in json.loads(text)["chains"]:
+            generations, trained = {}, np.array([], int)
+            for each in chain["generations"]:
+                system = np.array(each["productions"], np.uint8).reshape(SIDE**2).astype(int)
+                generations[int(each["generation_number"])] = Generation(system, trained)
+                trained = np.array([SIDE * a + r for (a, r), _ in each.get("data_out", ())], int)
+            terms = 1 + max(int(each.system.max()) for each in generations.values())
+            words = [str(word) for word in range(terms)]
+            chains.append(Chain(str(chain["chain_id"]), terms, words, generations))
+        if not chains:
+            raise ValueError("it has no chains")
+    except (ValueError, LookupError, TypeError, OverflowError) as error:
+        raise InputError(
+            f"{path} is not in the format of Carr and colleagues' Shepard chains ({error!r:.100}); "
+            "give a table of chain, generation, item and word"
+        ) from None
+    return LearningData("shepard", chains, frozenset({UNSTATED}))

@@ -1,0 +1,152 @@
+"""The learning task: study some of the last person's words, then name the whole domain.
+
+One trial is one generation, so a system is passed on whole or not at all.
+"""
+
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from pydantic import BeforeValidator, Field, StringConstraints, model_validator
+
+from experiments.bots import Bot
+from experiments.dataset.learning import COLUMNS, DOMAINS, Chain, Generation, chain_rows
+from experiments.stimuli import circles
+from experiments.stimuli.nonwords import NONWORDS, draw_words
+from experiments.tasks.base import Json, Lexicon, Milliseconds, Response, Task, Verdict
+from models.iterated_learning import EXAMPLES_PER_TERM, draw_examples, random_system
+
+_FAST_MS = 500  # for the median label
+_Terms = Annotated[
+    tuple[Annotated[int, Field(ge=2, le=100)], ...],
+    BeforeValidator(lambda terms: terms if isinstance(terms, list | tuple) else [terms]),
+]
+
+
+class _System(Response):
+    labels: list[Annotated[int, Field(ge=0)]]  # for each item, an index into the chain's words
+    label_ms: list[Milliseconds]
+
+
+class Learning(Task):
+    name = "learning"
+    shows_object = False
+    resumable = True
+    growable = ("chains",)
+    columns = COLUMNS
+    first_row = 0
+    trial_columns = ("examples", "labels", "label_ms", "recall")
+
+    domain: Annotated[
+        Literal["shepard", "color"], BeforeValidator(lambda name: str(name).lower())
+    ] = "shepard"
+    # The chips, as the study's reader finds them in the survey's files.
+    colors: tuple[Annotated[str, StringConstraints(pattern="^#[0-9a-f]{6}$")], ...] = ()
+    terms: _Terms = Field((4,), min_length=1)  # The chains take these in turn.
+    chains: int = Field(10, ge=1, le=10_000)
+    generations: int = Field(12, ge=1, le=500)
+    examples_per_term: int = Field(EXAMPLES_PER_TERM, ge=1)
+    training_rounds: int = Field(2, ge=0, le=20)
+    examples_in_view: bool = False
+    words: Lexicon = NONWORDS
+    trials_per_participant: int = Field(1, ge=1, le=1)
+    practice_trials: int = Field(0, ge=0, le=0)
+
+    @model_validator(mode="after")
+    def _can_be_run(self) -> Self:
+        most = max(self.terms)
+        if most > len(self.words):
+            raise ValueError(f"{most} terms need as many words, but there are {len(self.words)}")
+        if most * self.examples_per_term > self.items:
+            raise ValueError(f"{self.domain} has only {self.items} items; lower examples_per_term")
+        if not (self.training_rounds or self.examples_in_view):
+            raise ValueError("nobody would see the examples; give training_rounds")
+        if self.domain == "color" and len(self.colors) != self.items:
+            raise ValueError(f"color needs the {self.items} colors of the chips")
+        return self
+
+    @property
+    def items(self) -> int:
+        return DOMAINS[self.domain]
+
+    @property
+    def chain_count(self) -> int:
+        return self.chains
+
+    @property
+    def chain_length(self) -> int:
+        return self.generations
+
+    def figures(self, currency: str) -> dict[str, str]:
+        return super().figures(currency) | {"items": str(self.items)}
+
+    def launch_warnings(self) -> list[str]:
+        return [
+            f"At most {self.chains} people can work at once, one on each chain; others must wait. "
+            "Set that limit at your recruiter, as `viewchain prolific draft` does."
+        ]
+
+    def seeds(self, rng: np.random.Generator) -> list[Json]:
+        return [self._start(self.terms[n % len(self.terms)], rng) for n in range(self.chains)]
+
+    def spare(self, rng: np.random.Generator) -> Json:
+        return self._start(max(self.terms), rng)
+
+    def _start(self, terms: int, rng: np.random.Generator) -> Json:
+        labels = random_system(self.items, terms, rng).tolist()
+        return {"words": draw_words(self.words, terms, rng), "labels": labels, "trained": []}
+
+    def setup(self, rng: np.random.Generator) -> Json:
+        shapes = np.column_stack([circles.RADII, circles.ANGLES]).round(5).tolist()
+        return {"circles": shapes} if self.domain == "shepard" else {}
+
+    def stimulus(self, payload: Json, rng: np.random.Generator) -> Json:
+        """Of the last system, only the examples."""
+        words, system = payload["words"], np.array(payload["labels"])
+        examples = draw_examples(system, self.examples_per_term * len(words), rng)
+        rounds = [rng.permutation(len(examples)).tolist() for _ in range(self.training_rounds)]
+        return {
+            "words": words,
+            "word_order": rng.permutation(len(words)).tolist(),
+            "examples": np.column_stack([examples, system[examples]]).tolist(),
+            "training": [example for each in rounds for example in each],
+            "order": rng.permutation(self.items).tolist(),
+        }
+
+    def judge(self, stimulus: Json, response: Any) -> Verdict:
+        checked, words = _System.model_validate(response), stimulus["words"]
+        labels = checked.labels
+        if not len(labels) == len(checked.label_ms) == self.items or max(labels) >= len(words):
+            raise ValueError("every item needs one of the words, and a time")
+        recall = float(np.mean([labels[item] == word for item, word in stimulus["examples"]]))
+        trained = [item for item, _ in stimulus["examples"]]
+        payload = {"words": words, "labels": labels, "trained": trained}
+        return Verdict(checked.model_dump(), payload, recall, {"recall": round(recall, 4)})
+
+    def marks(self, response: Json, feedback: Json, held_ms: float) -> list[str]:
+        fast = min(float(np.median(response["label_ms"])), held_ms / self.items) < _FAST_MS
+        return ["fast"] * fast + ["one word"] * (len(set(response["labels"])) == 1)
+
+    def simulate(self, bot: Bot, stimulus: Json) -> Json:
+        rgb = [list(bytes.fromhex(color[1:])) for color in self.colors]
+        features = np.array(rgb) / 255 if self.domain == "color" else circles.STEPS / circles.SIDE
+        labels = bot.generalise(features, np.array(stimulus["examples"]), len(stimulus["words"]))
+        times = [bot.timing(1500)["response_ms"] for _ in labels]
+        return {"labels": labels, "label_ms": times, **bot.timing(2500 * self.items)}
+
+    def rows(self, chain: int, iteration: int, payload: Json) -> list[Json]:
+        generation = Generation(np.array(payload["labels"]), np.array(payload["trained"]))
+        words = payload["words"]
+        part = Chain(str(chain), len(words), words, {iteration: generation})
+        return list(chain_rows(self.domain, part))
+
+    def trial_cells(self, stimulus: Json, response: Json | None, setup: Json) -> Json:
+        # The stimulus is erased if the person whose examples it held withdraws.
+        words = stimulus.get("words", range(max(self.terms)))
+        examples = (f"{item + 1}={words[word]}" for item, word in stimulus.get("examples", ()))
+        cells = {"examples": "; ".join(examples)}
+        if response:
+            cells |= response | {
+                "labels": "; ".join(str(words[word]) for word in response["labels"]),
+                "label_ms": "; ".join(f"{each:.0f}" for each in response["label_ms"]),
+            }
+        return cells
