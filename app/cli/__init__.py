@@ -6,7 +6,17 @@ from collections.abc import Sequence
 
 import typer
 
-from app.cli import analysis, collection, demo, efficiency, paying, preparation, prolific, running
+from app.cli import (
+    analysis,
+    collection,
+    demo,
+    efficiency,
+    learning,
+    paying,
+    preparation,
+    prolific,
+    running,
+)
 from models.errors import InputError
 
 cli = typer.Typer(
@@ -41,6 +51,7 @@ for command in (
 cli.add_typer(prolific.cli, name="prolific")
 cli.add_typer(efficiency.color, name="color")
 cli.add_typer(efficiency.cli, name="efficiency")
+cli.add_typer(learning.cli, name="learn")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -134,6 +134,9 @@ def simulate(
     source: Annotated[
         str, typer.Option(metavar="uniform|canonical|CSV", help="How often each view is meant.")
     ] = "uniform",
+    naming: Annotated[
+        Path | None, typer.Option(metavar="CSV", help="In place of naming.csv, such as a model's.")
+    ] = None,
     lattice_points: LatticePoints = None,
     fine_points: FinePoints = None,
     naming_variance: NamingVariance = None,
@@ -165,7 +168,14 @@ def simulate(
     )
     workers = Workers(jobs, track)
     fit = fit_views(
-        read_data(data, out), model, objects or (), permutations, seed, workers, bootstrap, source
+        read_data(data, out, naming),
+        model,
+        objects or (),
+        permutations,
+        seed,
+        workers,
+        bootstrap,
+        source,
     )
     write_results(fit, out, not no_report, workers)
 
@@ -189,14 +199,20 @@ def simulate(
     typer.echo(f"Wrote {out / ('fit.json' if no_report else 'report.html')}")
 
 
-def read_data(data: Path, out: Path) -> "DataSet":
-    from experiments.dataset import read_dataset
+def data_folder(data: Path, out: Path) -> Path:
+    """A study is exported first."""
     from experiments.study import is_study
 
-    if is_study(data):
-        collection.export(data, out / "data")
-        data = out / "data"
-    return read_dataset(data)
+    if not is_study(data):
+        return data
+    collection.export(data, out / "data")
+    return out / "data"
+
+
+def read_data(data: Path, out: Path, naming: Path | None = None) -> "DataSet":
+    from experiments.dataset import read_dataset
+
+    return read_dataset(data_folder(data, out), naming)
 
 
 def _given(**options: Any) -> dict[str, Any]:

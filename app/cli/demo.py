@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from app.cli import analysis, collection, running
+from app.cli import analysis, collection, learning, running
 from app.cli.common import Port
 from models.errors import InputError
 
@@ -16,6 +16,7 @@ _SMALL = {
     "naming": {"views": 648, "names_per_view": 5},
     "canonical": {"responses": 40},
     "words": {"responses": 20},
+    "learning": {"chains": 6, "generations": 6},
 }
 
 
@@ -46,8 +47,9 @@ def demo(
     collection.export(folder, folder / "data", "simulated")
     analysis.analyze(folder / "data", folder / "analysis")
     analysis.simulate(folder / "data", folder / "results")
+    learning.analyze(folder / "data", folder / "learning")
     typer.echo("\nThe reports:")
-    for results in ("analysis", "results"):
+    for results in ("analysis", "results", "learning"):
         typer.echo(f"  {(folder / results / 'report.html').resolve().as_uri()}")
     if not no_serve:
         running.password(folder)

@@ -24,6 +24,10 @@ def _file(text: str) -> typer.models.OptionInfo:
     return typer.Option(metavar="CSV", help=text)
 
 
+Wcs = Annotated[
+    Path | None,
+    typer.Option(metavar="FOLDER", help="The survey's files; by default they are downloaded."),
+]
 Folds = Annotated[int, typer.Option(help="For the least-informative source; 1 uses all languages.")]
 Betas = Annotated[int, typer.Option(help="The number of points on the IB curve.")]
 Restarts = Annotated[int, typer.Option(help="Of RKK+, for each number of words.")]
@@ -37,10 +41,7 @@ MajorOnly = Annotated[bool, typer.Option("--major-only", help="IB too sees only 
 @color.command("evaluate")
 def evaluate_color(
     out: Out,
-    wcs: Annotated[
-        Path | None,
-        typer.Option(metavar="FOLDER", help="The survey's files; by default they are downloaded."),
-    ] = None,
+    wcs: Wcs = None,
     naming: Annotated[
         list[Path] | None, _file("Adds a language, as chip,word[,count][,provenance].")
     ] = None,

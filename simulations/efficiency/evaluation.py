@@ -140,7 +140,7 @@ def evaluate(
             f"({options.min_responses:g})"
         )
 
-    priors = np.array([least_informative_source(normalize(s.language.counts)) for s in counted])
+    priors = _priors(counted)
     sources = {"li": priors.mean(axis=0), "uniform": np.full(len(meanings), 1 / len(meanings))}
     if own_source is not None:
         sources = {"own": own_source, **sources}
@@ -160,6 +160,16 @@ def evaluate(
         assert frontier
         by_source[name] = Scored(frontier, scores, held_out, rkk)
     return Evaluation(options, systems, unusable, folds, by_source)
+
+
+def mean_source(languages: Sequence[Language], options: EvaluationOptions) -> Floats:
+    """The least-informative source that `evaluate` would use."""
+    systems = (_system(each, options.major_items, options, None) for each in languages)
+    return _priors([each for each in systems if each and each.role == "counted"]).mean(axis=0)
+
+
+def _priors(counted: Sequence[System]) -> Floats:
+    return np.array([least_informative_source(normalize(s.language.counts)) for s in counted])
 
 
 def _system(

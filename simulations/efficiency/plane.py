@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from models.arrays import Floats
 from models.naming_systems import complexity_accuracy
@@ -46,14 +48,20 @@ class Plane:
         )
 
 
+def draw_limit(axes: Axes, curve: Floats) -> list[Line2D]:
+    """The IB curve, with the unachievable region above it."""
+    reach = np.vstack([curve, [2 * curve.max() + 40, curve[:, 1].max()]])
+    axes.fill_between(reach[:, 0], reach[:, 1], 2 * curve.max() + 1, color="#eef0f4", linewidth=0)
+    axes.set(xlabel="Complexity I(M;W), bits", ylabel="Accuracy I(W;U), bits")
+    return axes.plot(*curve.T, color=INK, linewidth=1, label="IB limit")
+
+
 def information_plane(plane: Plane) -> Figure:
     """The whole curve with RKK+ beside it, and the part where the languages lie."""
     figure = Figure((WIDTH, 3.3))
     whole, near = figure.subplots(1, 2)
-    reach = np.vstack([plane.curve, [2 * plane.major.max() + 20, plane.curve[:, 1].max()]])
     for axes in (whole, near):
-        axes.fill_between(*reach.T, 2 * plane.curve.max() + 1, color="#eef0f4", linewidth=0)
-        limit = axes.plot(*plane.curve.T, color=INK, linewidth=1, label="IB limit")
+        limit = draw_limit(axes, plane.curve)
         spoken = axes.plot(
             *plane.languages.T,
             "o",
@@ -64,7 +72,6 @@ def information_plane(plane: Plane) -> Figure:
             zorder=3,
             label="languages",
         )
-        axes.set(xlabel="Complexity I(M;W), bits", ylabel="Accuracy I(W;U), bits")
     keys = [*limit, *spoken]
     keys += whole.plot(
         *plane.rkk.T, "_", color=WARM, markersize=7, markeredgewidth=1.5, label="RKK+ limits"

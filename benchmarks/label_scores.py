@@ -1,0 +1,62 @@
+"""One generation by a local model, against a plain forward pass for each chip and label.
+
+Run it as ``python -m benchmarks.label_scores WCS [--model NAME]``. The plain method is timed on a
+sample of the chips. It exits with an error if the two methods' scores differ.
+"""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from app.cli.common import print_table
+from benchmarks.view_grid import timed
+from experiments.dataset.wcs import read_wcs
+from simulations.learners import Answer, Asker, ChainDesign, Question, color_domain, run_chains
+from simulations.learners.base import Hear
+from simulations.learners.local import LocalModel
+from simulations.learners.scoring import plain_scores
+
+MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+SAMPLE = 4  # chips
+TOLERANCE = 1e-3  # nats
+
+
+class _Watched(LocalModel):
+    def answer(self, questions: Sequence[Question], hear: Hear) -> None:
+        self.asked, self.answers = questions, dict[int, Answer]()
+        super().answer(questions, self.answers.__setitem__)
+        for index, answer in self.answers.items():
+            hear(index, answer)
+
+
+def measure(wcs: Path, model: str, terms: int) -> tuple[list[str], bool]:
+    domain, learner = color_domain(read_wcs(wcs)), _Watched(model)
+    weights = learner.model  # Loading is timed on neither side.
+    ours = timed(lambda: run_chains(Asker(learner), domain, ChainDesign([terms], 1, 1)))[1]
+    with torch.inference_mode():
+        sample = [learner.tokens(question) for question in learner.asked[:SAMPLE]]
+        plain, seconds = timed(lambda: [plain_scores(weights, tokens) for tokens in sample])
+    theirs = seconds * len(learner.asked) / SAMPLE
+    shared = [list((learner.answers[n].scores or {}).values()) for n in range(SAMPLE)]
+    gap = np.abs(np.subtract(plain, shared)).max()
+    row = [f"{terms}", f"{len(sample[0].prompt):,}", f"{theirs:,.0f} s", f"{ours:.1f} s"]
+    return [*row, f"{theirs / ours:.0f}", f"{gap:.0e}"], gap < TOLERANCE
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("wcs", type=Path, help="the folder of the World Color Survey")
+    parser.add_argument("--model", default=MODEL)
+    options = parser.parse_args()
+    rows, equal = zip(*(measure(options.wcs, options.model, k) for k in (2, 4)), strict=True)
+    print_table(("Terms", "Prompt tokens", "Plain", "Ours", "Ratio", "Largest gap, nats"), rows)
+    if not all(equal):
+        sys.exit("The scores differ.")
+
+
+if __name__ == "__main__":
+    main()

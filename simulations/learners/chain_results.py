@@ -1,0 +1,164 @@
+"""The tables and the report of iterated learning, by a model or by people."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from experiments.dataset.files import staged
+from experiments.dataset.learning import COLUMNS, Chain, LearningData, chain_rows
+from experiments.dataset.tables import write_table
+from models.iterated_learning import counts_of
+from simulations.learners.chains import baseline_chains
+from simulations.learners.domains import Domain
+from simulations.learners.measures import MEASURES, SCORES, ChainScores, summarise
+from simulations.learners.neighbor import NearestNeighbor
+from simulations.learners.run_record import RunRecord
+from simulations.records import write_json
+from simulations.workers import Workers
+
+_GENERATION_COLUMNS = (
+    "chain",
+    "generation",
+    *SCORES,
+    "stability",
+    "terms",
+    "learner",
+    "provenance",
+)
+_MEAN_COLUMNS = (
+    "learner",
+    "terms",
+    "generation",
+    "measure",
+    "mean",
+    "low",
+    "high",
+    "chains",
+    "provenance",
+)
+_MOST_CHAINS, _MOST_GENERATIONS, _PALETTES_ACROSS = 12, 14, 4  # in the mode maps
+
+
+def score_chains(
+    learner: str, data: LearningData, domain: Domain, seed: int = 0
+) -> list[ChainScores]:
+    """The learner's, and beside it the baseline's."""
+    runs = {learner: data}
+    if learner != NearestNeighbor.name:
+        runs[NearestNeighbor.name] = baseline_chains(data, domain, seed)
+    return [ChainScores.of(name, each, domain) for name, each in runs.items()]
+
+
+def write_chains(
+    scored: Sequence[ChainScores],
+    domain: Domain,
+    out: Path | str,
+    about: RunRecord | None = None,
+    report: bool = True,
+    workers: Workers | None = None,
+) -> dict[str, Any]:
+    """Returns the contents of summary.json."""
+    own = scored[0]
+    numbers = (about or RunRecord()).summary(
+        domain,
+        _notes(own),
+        provenance=sorted(own.data.provenance),
+        learners={
+            each.learner: {
+                "first": summarise([row for row in each.generations if not row["generation"]]),
+                "last": summarise(each.last_generations),
+                "rotations": each.rotation_summary(),
+            }
+            for each in scored
+        },
+    )
+    means = [row for each in scored for row in each.means()]
+    with staged(Path(out), "learn") as folder:
+        write_json(folder / "summary.json", numbers)
+        for file, each in zip(("generations.csv", "baseline.csv"), scored, strict=False):
+            write_table(folder / file, _GENERATION_COLUMNS, each.generations)
+        write_table(folder / "means.csv", _MEAN_COLUMNS, means)
+        whose = {"provenance": "; ".join(numbers["provenance"])}
+        write_table(
+            folder / "learning.csv",
+            (*COLUMNS, *whose),
+            (row | whose for chain in own.data.chains for row in chain_rows(domain.name, chain)),
+        )
+        if report:
+            _write_report(scored, domain, numbers, means, folder, workers or Workers())
+    return numbers
+
+
+def _notes(scores: ChainScores) -> list[str]:
+    notes, last = [], scores.last_generations
+    if collapsed := sum(row["words"] == 1 for row in last):
+        notes.append(
+            f"{collapsed} of {len(last)} chains end with one word. That is optimal at β = 1, with "
+            "ε = 0 and an IB alignment of 1, yet says nothing: read both beside complexity."
+        )
+    if len({max(chain.generations) for chain in scores.data.chains}) > 1:
+        notes.append("The chains differ in length, so later means rest on fewer of them.")
+    if unanswered := sum(row["unanswered"] for row in scores.generations):
+        notes.append(f"Items with no answer: {unanswered:,}. No word is guessed for them.")
+    return notes
+
+
+def _write_report(
+    scored: Sequence[ChainScores],
+    domain: Domain,
+    numbers: dict[str, Any],
+    means: list[dict[str, Any]],
+    folder: Path,
+    workers: Workers,
+) -> None:
+    from simulations.learners import figures
+    from simulations.reporting import Drawing, save_figures, write_page
+
+    draws: dict[str, Callable[[], Any]] = {
+        "plane": partial(
+            figures.trajectories,
+            figures.Backdrop.of(domain),
+            {each.learner: each.generations for each in scored},
+        ),
+        "generations": partial(figures.by_generation, [r for r in means if r["terms"] == "all"]),
+    }
+    if any(each.rotations for each in scored):
+        draws["rotations"] = partial(figures.rotations, {e.learner: e.rotations for e in scored})
+    drawings = {stem: Drawing(stem, draw, numbers["provenance"]) for stem, draw in draws.items()}
+
+    shown = _spread(
+        sorted({n for c in scored[0].data.chains for n in c.generations}), _MOST_GENERATIONS
+    )
+
+    def maps(chain: Chain) -> dict[int, Any]:
+        systems = {n: each.system for n, each in chain.generations.items()}
+        return {n: figures.mode_map(domain, counts_of(systems[n])) for n in shown if n in systems}
+
+    across = _PALETTES_ACROSS if domain.chips else _MOST_CHAINS
+    for prefix, each in zip(("maps", "baseline-maps"), scored, strict=False):
+        chains = _spread(each.data.chains, _MOST_CHAINS if prefix == "maps" else across)
+        for start in range(0, len(chains), across):
+            by_chain = {
+                f"{c.name:.12} (k = {c.terms})": maps(c) for c in chains[start : start + across]
+            }
+            stem = f"{prefix}-{start // across + 1}"
+            if any(by_chain.values()):
+                draw = partial(figures.maps_through_time, {n: m for n, m in by_chain.items() if m})
+                drawings[stem] = Drawing(stem, draw, sorted(each.data.provenance))
+    write_page(
+        "learning.html",
+        folder / "report.html",
+        **numbers,
+        measures=MEASURES,
+        chains=len(scored[0].data.chains),
+        last=scored[0].last_generations,
+        pictures=save_figures(drawings, folder / "figures", workers),
+    )
+
+
+def _spread(things: Sequence[Any], most: int) -> list[Any]:
+    """Evenly, from the first to the last."""
+    return [things[n] for n in np.unique(np.linspace(0, len(things) - 1, most).round().astype(int))]

@@ -1,0 +1,50 @@
+"""From a learner's name on the command line to the learner."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from importlib.util import find_spec
+from typing import Any
+
+from experiments.dataset.names import fold
+from models import InputError
+from simulations.learners.base import Learner
+from simulations.learners.neighbor import NearestNeighbor
+
+
+@dataclass(frozen=True)
+class Connection:
+    """How to reach an OpenAI-compatible endpoint."""
+
+    base_url: str | None = None
+    key_env: str | None = None  # the name of the variable that holds the key
+    concurrency: int = 4
+    timeout_s: float = 120
+    request: Mapping[str, Any] = field(default_factory=dict)  # over our fields; None removes one
+
+
+def open_learner(name: str, connection: Connection | None = None) -> Learner:
+    """``hf:MODEL[@REVISION]``, ``openai:MODEL`` or ``nearest-neighbor``."""
+    kind, _, model = name.strip().partition(":")
+    if fold(name) in ("nearest neighbor", "nearest neighbour"):
+        return NearestNeighbor()
+    if kind.lower() == "hf" and model:
+        _require("local", "torch", "transformers")
+        from simulations.learners.local import LocalModel
+
+        return LocalModel(model)
+    if kind.lower() == "openai" and model:
+        _require("remote", "openai")
+        from simulations.learners.endpoint import Endpoint
+
+        return Endpoint(model, connection or Connection())
+    raise InputError(
+        f"there is no learner called {name!r}; give hf:MODEL, hf:MODEL@REVISION, openai:MODEL or "
+        "nearest-neighbor"
+    )
+
+
+def _require(extra: str, *modules: str) -> None:
+    if not all(map(find_spec, modules)):
+        raise InputError(
+            f"this learner needs viewchain's extra `{extra}`: pip install {' '.join(modules)}"
+        )
