@@ -129,12 +129,16 @@ def _write_report(
         draws["rotations"] = partial(figures.rotations, {e.learner: e.rotations for e in scored})
     drawings = {stem: Drawing(stem, draw, numbers["provenance"]) for stem, draw in draws.items()}
 
-    shown = _spread(
-        sorted({n for c in scored[0].data.chains for n in c.generations}), _MOST_GENERATIONS
+    own = scored[0].data.chains
+    shown = list(
+        map(str, _spread(sorted({n for c in own for n in c.generations}), _MOST_GENERATIONS))
     )
+    if len({max(chain.generations) for chain in own}) > 1:
+        shown[-1] = "last"
 
-    def maps(chain: Chain) -> dict[int, Any]:
-        systems = {n: each.system for n, each in chain.generations.items()}
+    def maps(chain: Chain) -> dict[str, Any]:
+        systems = {str(n): each.system for n, each in chain.generations.items()}
+        systems["last"] = systems[str(max(chain.generations))]
         return {n: figures.mode_map(domain, counts_of(systems[n])) for n in shown if n in systems}
 
     across = _PALETTES_ACROSS if domain.chips else _MOST_CHAINS
@@ -145,15 +149,14 @@ def _write_report(
                 f"{c.name:.12} (k = {c.terms})": maps(c) for c in chains[start : start + across]
             }
             stem = f"{prefix}-{start // across + 1}"
-            if any(by_chain.values()):
-                draw = partial(figures.maps_through_time, {n: m for n, m in by_chain.items() if m})
-                drawings[stem] = Drawing(stem, draw, sorted(each.data.provenance))
+            draw = partial(figures.maps_through_time, by_chain, shown)
+            drawings[stem] = Drawing(stem, draw, sorted(each.data.provenance))
     write_page(
         "learning.html",
         folder / "report.html",
         **numbers,
         measures=MEASURES,
-        chains=len(scored[0].data.chains),
+        chains=len(own),
         last=scored[0].last_generations,
         pictures=save_figures(drawings, folder / "figures", workers),
     )

@@ -7,6 +7,7 @@ from itertools import groupby
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
@@ -24,7 +25,13 @@ from simulations.learners.measures import MEASURES, Row
 from simulations.reporting import ACCENT, GRAY, INK, WARM, WIDTH
 
 _LEARNER_COLORS = (ACCENT, WARM)  # the learner, and the baseline
-_WORD_COLORS = np.vstack([colormaps["tab20"](np.arange(start, 20, 2)) for start in (0, 1)])
+# The first six stay apart under color blindness.
+_WORD_COLORS = np.vstack(
+    [
+        to_rgba_array(["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"]),
+        colormaps["tab20b"](np.arange(20) * 7 % 20),
+    ]
+)
 
 
 @dataclass(frozen=True)
@@ -108,6 +115,8 @@ def trajectories(backdrop: Backdrop, panels: Mapping[str, Sequence[Row]]) -> Fig
 
 def by_generation(means: Sequence[Row]) -> Figure:
     """``means`` are the rows of means.csv for all terms."""
+    most = max(row["chains"] for row in means)
+    means = [row for row in means if 2 * row["chains"] >= most]
     measures = [
         m for m in MEASURES if m != "accuracy" and any(row["measure"] == m for row in means)
     ]
@@ -146,13 +155,14 @@ def rotations(by_learner: Mapping[str, Mapping[str, Floats]]) -> Figure:
     return figure
 
 
-def maps_through_time(maps: Mapping[str, Mapping[int, Floats]]) -> Figure:
+def maps_through_time(
+    maps: Mapping[str, Mapping[str, Floats]], generations: Sequence[str]
+) -> Figure:
     """By chain and generation. Time runs down for wide maps, and across for square ones."""
-    generations = sorted({number for chain in maps.values() for number in chain})
     height, width, _ = next(iter(next(iter(maps.values())).values())).shape
     blank = np.zeros((height, width, 4))
     tiles = np.array([[chain.get(n, blank) for n in generations] for chain in maps.values()])
-    names = [(list(maps), "Chain"), (list(map(str, generations)), "Generation")]
+    names = [(list(maps), "Chain"), (list(generations), "Generation")]
     if width > height:
         tiles, names = tiles.swapaxes(0, 1), names[::-1]
     tiles = np.pad(tiles, ((0, 0), (0, 0), (1, 1), (1, 1), (0, 0)))

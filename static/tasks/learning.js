@@ -88,7 +88,7 @@ function gallery({ words, word_order, examples }, picture) {
   return list;
 }
 
-const chip = (color) => drawing({ d: "M-.6-.6H.6V.6H-.6Z", fill: color });
+const chip = (color) => drawing({ d: "M-.6-.6H.6V.6H-.6Z", fill: color, class: "chip" });
 
 function circle(radius, angle) {
   const [x, y] = [radius * Math.cos(angle), radius * Math.sin(angle)];
