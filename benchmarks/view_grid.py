@@ -26,7 +26,7 @@ from experiments.dataset import DataSet, read_dataset
 from experiments.tasks import Memory, Naming
 from models.sphere import interpolation
 from simulations.views.fitting.fit import PERMUTATIONS
-from simulations.views.fitting.grid import gather, rotation_null, search_grid
+from simulations.views.fitting.grid import gather, rotation_null, search_grids
 from simulations.workers import Workers
 
 T = TypeVar("T")
@@ -55,13 +55,13 @@ def measure(data: DataSet, name: str, threads: int) -> tuple[list[str], bool]:
     """A row of the table, and whether its answers are within the bound."""
     model, workers = models.ViewModel(), Workers(threads)
     evidence, betas = gather(data, name, model), np.array(model.betas)[:, None]
-    (surface, patterns), ours = timed(lambda: search_grid(evidence, model, workers))
+    (surface,), ours = timed(lambda: search_grids([evidence], model, workers))
     turns, chains, names = (
         models.random_views(np.random.default_rng(0), PERMUTATIONS),
         evidence.chains,
         evidence.names,
     )
-    test = timed(lambda: rotation_null(evidence, patterns, turns, workers))[1]
+    test = timed(lambda: rotation_null(evidence, surface, turns, workers))[1]
     to_fine = interpolation(names.lattice, chains.fine_lattice)
     with threadpool_limits(threads):
         (objective, r), theirs = timed(

@@ -13,8 +13,8 @@ from experiments import money
 from experiments.admission import Device
 from experiments.batches import Batch, get_mesh
 from experiments.database import Database
-from experiments.dataset.files import staged
 from experiments.dataset.folder import FORMAT, mesh_path
+from experiments.dataset.output import staged
 from experiments.dataset.tables import write_table
 from experiments.progress import Progress, progress
 from experiments.roster import Session, roster

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from experiments.dataset.tables import read_table, write_table
+from experiments.dataset.output import replacing
+from experiments.dataset.tables import MISSING, read_table, write_table
 from experiments.dataset.word_list import WordList, word_key
 from experiments.tasks.base import MAX_LEXICON
 from models.errors import InputError
@@ -23,7 +24,8 @@ def write_lexicon(path: Path, words: WordList, min_people: int) -> list[str]:
         {"word": word, "people": words.people[word], "group": word if rank < MAX_LEXICON else ""}
         for rank, word in enumerate(kept)
     ]
-    write_table(path, ("word", "people", "group"), rows, encoding="utf-8-sig")  # for Excel
+    with replacing(path) as new:
+        write_table(new, ("word", "people", "group"), rows, encoding="utf-8-sig")  # for Excel
     return kept
 
 
@@ -32,7 +34,7 @@ def read_lexicon(path: Path) -> list[str]:
     groups: dict[str, str] = {}
     for group in sorted(read_table(path, ("word", "group")).cells["group"]):  # lower case last
         groups[word_key(group)] = " ".join(group.split())
-    names = [groups[key] for key in sorted(groups) if key]
+    names = [groups[key] for key in sorted(groups) if key not in MISSING]
     if not 2 <= len(names) <= MAX_LEXICON:
         raise InputError(
             f"{path} has {len(names)} name(s) in its group column; give from 2 to {MAX_LEXICON}"

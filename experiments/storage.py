@@ -11,14 +11,11 @@ from datetime import UTC, datetime
 from importlib.resources import files
 from pathlib import Path
 
-from alembic import command
-from alembic.config import Config
-from alembic.migration import MigrationContext
-from alembic.script import ScriptDirectory
-from sqlalchemy import JSON, Connection, MetaData, func, select
+from sqlalchemy import JSON, Connection, MetaData, func, inspect, select
 from sqlalchemy.exc import DatabaseError
 
 from experiments.database import Database, get_fact, postgresql_url, set_fact
+from experiments.dataset.output import replacing
 from experiments.study import Study
 from experiments.tables import gates, participants
 from experiments.tasks import TASKS
@@ -76,14 +73,12 @@ def back_up(connection: Connection, study: Study, path: Path | None = None) -> P
     path = path or study.folder / "backups" / f"{datetime.now(UTC):%Y-%m-%dT%H%M%S.%f}.db"
     if path.exists():
         raise InputError(f"{path} exists already; a backup never overwrites a file")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=path.parent) as scratch:
-        unfinished = Path(scratch, path.name)
+    with replacing(path) as unfinished:
         with closing(Database.file(unfinished)) as copy, copy.write() as target:
             _upgrade(target, _revision(connection) or "head")
             _copy_rows(connection, target)
         unfinished.chmod(0o600)
-        return unfinished.replace(path)
+    return path
 
 
 def restore(study: Study, database: Database, path: Path) -> None:
@@ -119,12 +114,15 @@ def _require_same_study(connection: Connection, study: Study, what: str) -> None
 
 
 def _revision(connection: Connection) -> str | None:
-    return MigrationContext.configure(connection).get_current_revision()
+    """Without Alembic, which would take a third of a quick command's time to import."""
+    if not inspect(connection).has_table("alembic_version"):
+        return None
+    return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
 
 
 def _require_known(connection: Connection) -> list[str]:
-    """This version's revisions, newest first."""
-    known = [script.revision for script in ScriptDirectory(MIGRATIONS).walk_revisions()]
+    """This version's revisions, newest first. Each is the number that begins its file's name."""
+    known = sorted((path.name[:4] for path in MIGRATIONS.glob("versions/[0-9]*.py")), reverse=True)
     if _revision(connection) not in (None, *known):
         raise InputError("these data are from a newer viewchain; upgrade to open them")
     return known
@@ -139,6 +137,9 @@ def _migrate(connection: Connection, study: Study) -> None:
 
 
 def _upgrade(connection: Connection, revision: str) -> None:
+    from alembic import command
+    from alembic.config import Config
+
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     command.upgrade(config, revision)

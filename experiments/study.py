@@ -2,17 +2,28 @@
 
 import re
 import secrets
+import shutil
+import unicodedata
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, get_args
+from urllib.parse import unquote
 
 from pydantic import ValidationError
 
-from experiments.dataset.files import read_text
+from experiments.dataset.files import file_name, read_text
 from experiments.dataset.folder import mesh_path
 from experiments.dataset.names import choose, fold
-from experiments.dataset.wording import BLANK, check_text, read_toml, unknown_key
+from experiments.dataset.output import move_in, replacing, scratch_in
+from experiments.dataset.wording import (
+    BLANK,
+    check_text,
+    read_toml,
+    toml_key,
+    toml_text,
+    unknown_key,
+)
 from experiments.lexicon import read_lexicon
 from experiments.settings import Settings
 from experiments.stimuli.mesh import Mesh
@@ -50,19 +61,17 @@ class Study:
     def mesh(self, name: str) -> Mesh:
         return Mesh.read(mesh_path(self.folder, self.object_called(name)))
 
-    def add_object(self, name: str, mesh: Mesh) -> Path:
-        """Store an object, in place of any of that name."""
-        if not re.fullmatch(r"[^\W_][\w -]{0,59}(?<! )", name):
+    def add_object(self, name: str, mesh: Mesh) -> str:
+        """Store an object, in place of any of that name. Returns the name as it is kept."""
+        name = unicodedata.normalize("NFC", name.strip())
+        if not (fold(name) and name.isprintable() and unquote(file_name(name)) == name):
             raise InputError(
-                f"{name!r} cannot name an object; give --name with up to 60 letters, digits, "
-                "spaces, hyphens or underscores"
+                f"{name!r:.80} cannot name an object; give a short --name, on one line"
             )
         name = next((known for known in self.objects if fold(known) == fold(name)), name)
-        path = mesh_path(self.folder, name)
-        path.parent.mkdir(exist_ok=True)
-        unfinished = path.with_suffix(".unfinished")
-        unfinished.write_bytes(mesh.to_ply())
-        return unfinished.replace(path)
+        with replacing(mesh_path(self.folder, name)) as path:
+            path.write_bytes(mesh.to_ply())
+        return name
 
 
 def is_study(folder: Path) -> bool:
@@ -86,36 +95,34 @@ def load_study(folder: Path | str) -> Study:
 def create_study(folder: Path, objects: list[str], **changes: Any) -> Study:
     """Make a study folder with built-in objects. ``changes`` go into study.toml."""
     names = [choose(name, _object_names(BUILT_IN), "built-in object") for name in objects]
-    for default in DEFAULTS.iterdir():
-        if (folder / default.name).exists():
-            raise InputError(f"{folder / default.name} exists already; choose another folder")
-    folder.mkdir(parents=True, exist_ok=True)
-    for default in DEFAULTS.iterdir():
-        (folder / default.name).write_bytes(default.read_bytes())
-    edit_settings(folder, id=secrets.token_hex(8), **changes)
-
-    study = load_study(folder)
-    for name in names:
-        credits = study.add_object(name, Mesh.read(BUILT_IN / f"{name}.ply")).with_name(
-            "CREDITS.md"
-        )
-        credits.write_bytes((BUILT_IN / credits.name).read_bytes())
-    return study
+    copies = {path.name: path for path in DEFAULTS.iterdir()}
+    for file in [f"{name}.ply" for name in names] + ["CREDITS.md"] * bool(names):
+        copies[f"objects/{file}"] = BUILT_IN / file
+    for file in copies:
+        if (folder / file).exists():
+            raise InputError(f"{folder / file} exists already; choose another folder")
+    with scratch_in(folder) as scratch:
+        (scratch / "objects").mkdir()
+        for file, original in copies.items():
+            shutil.copyfile(original, scratch / file)
+        edit_settings(scratch, id=secrets.token_hex(8), **changes)
+        move_in(scratch, folder)
+    return load_study(folder)
 
 
 def edit_settings(folder: Path, **changes: Any) -> None:
     """Change keys of study.toml, and keep its comments."""
     import tomlkit
 
-    document: Any = tomlkit.parse(read_text(folder / "study.toml"))
+    document: Any = tomlkit.parse(toml_text(folder / "study.toml"))
     _merge(document, changes)
-    unfinished = folder / "study.unfinished"
-    unfinished.write_text(tomlkit.dumps(document), "utf-8")
-    unfinished.replace(folder / "study.toml")
+    with replacing(folder / "study.toml") as path:
+        path.write_text(tomlkit.dumps(document), "utf-8")
 
 
 def _merge(table: Any, changes: dict[str, Any]) -> None:
-    for key, value in changes.items():
+    for wanted, value in changes.items():
+        key = next((key for key in table if toml_key(key) == wanted), wanted)
         if isinstance(value, dict) and key in table:
             _merge(table[key], value)
         else:
@@ -123,7 +130,7 @@ def _merge(table: Any, changes: dict[str, Any]) -> None:
 
 
 def _object_names(folder: Path) -> list[str]:
-    return sorted(path.stem for path in folder.glob("[!.]*.ply"))
+    return sorted(unquote(path.stem) for path in folder.glob("[!.]*.ply"))
 
 
 def _read_settings(path: Path) -> Settings:

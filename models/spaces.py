@@ -44,8 +44,13 @@ def kernel(centres: Floats, points: Floats, variance: float) -> Floats:
 
 def histograms(points: Floats, groups: Ints, lattice: Floats) -> Floats:
     """Count each group's points on the lattice. Shape (groups.max() + 1, lattice)."""
-    counts = np.zeros((groups.max() + 1, len(lattice)))
-    np.add.at(counts, (groups, space_of(points).snap(points, lattice)), 1)
+    return count_cells(space_of(points).snap(points, lattice), groups, len(lattice))
+
+
+def count_cells(cells: Ints, groups: Ints, size: int) -> Floats:
+    """The same, for points that are snapped already."""
+    counts = np.zeros((groups.max() + 1, size))
+    np.add.at(counts, (groups, cells), 1)
     return counts
 
 

@@ -13,7 +13,7 @@ from models.ib import IBCurve, ib_curve, reconstructions
 from models.semantics import view_meanings
 from models.spaces import kernel
 
-MAX_LATTICE_POINTS = 10_000
+MAX_LATTICE_POINTS, MAX_FINE_POINTS = 4000, 10_000
 MAX_GRID_CELLS = 20_000
 
 
@@ -47,10 +47,12 @@ class ViewModel:
                 raise InputError(
                     f"{name} must be above 0 and finite: got {', '.join(map(str, values))}"
                 )
-        if not 12 <= self.lattice_points <= self.fine_points <= MAX_LATTICE_POINTS:
+        if not 12 <= self.lattice_points <= MAX_LATTICE_POINTS:
+            raise InputError(f"lattice_points must be from 12 to {MAX_LATTICE_POINTS:,}")
+        if not self.lattice_points <= self.fine_points <= MAX_FINE_POINTS:
             raise InputError(
-                f"lattice_points ({self.lattice_points}) must be at least 12, and fine_points "
-                f"({self.fine_points}) between that and {MAX_LATTICE_POINTS:,}"
+                f"fine_points ({self.fine_points}) must be from lattice_points "
+                f"({self.lattice_points}) to {MAX_FINE_POINTS:,}"
             )
         cells = len(self.betas) * len(self.sigma_ps) * len(self.sigma_ss)
         if cells > MAX_GRID_CELLS:

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import threading
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +20,8 @@ WIDTH = 7.2  # inches: a journal page's two columns
 INK, ACCENT, GRAY = "#1c2430", "#24519b", "#9aa3b1"
 WARM = "#c8501e"
 _DPI, _DPI_IN_PAGE = 300, 200
+
+_ONE_AT_A_TIME = threading.Lock()  # Matplotlib's style is shared by a worker's threads.
 
 K = TypeVar("K", bound=Hashable)
 
@@ -45,16 +48,18 @@ class Drawing:
 def save_figures(drawings: Mapping[K, Drawing], folder: Path, workers: Workers) -> dict[K, str]:
     """Write each as PDF and PNG, and return it as an address to put in a page."""
     folder.mkdir(exist_ok=True)
-    rendered = workers.map(_render, list(drawings.values()), "Drawing", pure_python=True)
-    for drawing, (png, pdf, _) in zip(drawings.values(), rendered, strict=True):
+    rendered = workers.stream(_render, list(drawings.values()), "Drawing", pure_python=True)
+    addresses = {}
+    for (png, pdf, address), (key, drawing) in zip(rendered, drawings.items(), strict=True):
         (folder / f"{drawing.stem}.png").write_bytes(png)
         (folder / f"{drawing.stem}.pdf").write_bytes(pdf)
-    return {key: address for key, (_, _, address) in zip(drawings, rendered, strict=True)}
+        addresses[key] = address
+    return addresses
 
 
 def _render(drawing: Drawing) -> tuple[bytes, bytes, str]:
     png, pdf = io.BytesIO(), io.BytesIO()
-    with matplotlib.rc_context(_STYLE):
+    with _ONE_AT_A_TIME, matplotlib.rc_context(_STYLE):
         figure = drawing.draw()
         # Figures travel without their report, so one of data that no person gave says so itself.
         if made := [kind for kind in ("simulated", "model-labelled") if kind in drawing.provenance]:

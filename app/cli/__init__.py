@@ -1,6 +1,7 @@
 """The `viewchain` command. Each command imports what it needs, so that the others start quickly."""
 
 import io
+import signal
 import sys
 from collections.abc import Sequence
 
@@ -57,6 +58,11 @@ cli.add_typer(learning.cli, name="learn")
 def main(arguments: Sequence[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Not every console can show β.
+    # A job's time limit or a closed terminal ends it as Ctrl-C would, with nothing left half done.
+    endings = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")]
+    endings = [each for each in endings if signal.getsignal(each) == signal.SIG_DFL]  # not nohup
+    for each in endings:
+        signal.signal(each, lambda number, _: sys.exit(128 + number))
     try:
         cli(arguments, prog_name="viewchain")
     except InputError as error:
@@ -65,3 +71,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.exit(
             f"Error: {error.filename}: {error.strerror}" if error.filename else f"Error: {error}"
         )
+    finally:
+        for each in endings:
+            signal.signal(each, signal.SIG_DFL)

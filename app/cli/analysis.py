@@ -1,16 +1,24 @@
 """Commands that turn data into results."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
-from app.cli import collection
-from app.cli.common import Seed, print_table, track
+from app.cli.common import (
+    Jobs,
+    NoReport,
+    Objects,
+    Out,
+    Scheduler,
+    Seed,
+    cell,
+    print_result,
+    print_table,
+    start_work,
+)
+from app.cli.data import Convention, Data, read_data
 from models import InputError
-
-if TYPE_CHECKING:
-    from experiments.dataset import DataSet
 
 
 def _number(text: str) -> float:
@@ -31,19 +39,12 @@ def _grid(name: str, meaning: str) -> typer.models.OptionInfo:
     )
 
 
-Data = Annotated[Path, typer.Argument(help="A data set folder, or a study folder.")]
-Out = Annotated[Path, typer.Option(help="The folder for the results.")]
-Objects = Annotated[
-    list[str] | None, typer.Option("--object", metavar="NAME", help="By default, all.")
-]
 LatticePoints = Annotated[int | None, typer.Option(help="Model views: 324 on the sphere.")]
 FinePoints = Annotated[int | None, typer.Option(help="Points of a KDE: 1600 on the sphere.")]
 NamingVariance = Annotated[float | None, typer.Option(help="Smooths the words: 0.2.")]
 KdeVariance = Annotated[
     float | None, typer.Option(help="Smooths the responses: 0.0125 on the sphere.")
 ]
-Jobs = Annotated[int | None, typer.Option(min=1, help="By default, one for each core.")]
-NoReport = Annotated[bool, typer.Option("--no-report", help="Skip it and the figures.")]
 
 
 def analyze(
@@ -59,13 +60,14 @@ def analyze(
     naming_variance: NamingVariance = None,
     kde_variance: KdeVariance = None,
     seed: Seed = 0,
+    convention: Convention = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     no_report: NoReport = False,
 ) -> None:
     """Analyse convergence, modes, roll, nameability and canonical views, and write a report."""
     from simulations.views import AnalysisOptions, analyze_views, write_analysis
     from simulations.views.analysis.results import summary
-    from simulations.workers import Workers
 
     if not (modes.isdecimal() or modes.casefold() == "best"):
         raise InputError(f"--modes is {modes!r}; give a whole number, or best")
@@ -80,8 +82,8 @@ def analyze(
             kde_variance=kde_variance,
         ),
     )
-    workers = Workers(jobs, track)
-    analysis = analyze_views(read_data(data, out), options, objects or (), workers)
+    workers = start_work("analyze", out, jobs, scheduler)
+    analysis = analyze_views(read_data(data, out, convention), options, objects or (), workers)
     write_analysis(analysis, out, not no_report, workers)
 
     numbers = summary(analysis)["objects"]
@@ -99,18 +101,18 @@ def analyze(
             (
                 name,
                 each.get("convergence", {}).get("verdict", "-"),
-                *(_cell(each.get(key)) for key in ("converged_at", "best_mode_count")),
-                *(_cell(each.get("naming_entropy", {}).get(key)) for key in ("fall", "p_value")),
+                *(cell(each.get(key)) for key in ("converged_at", "best_mode_count")),
+                *(cell(each.get("naming_entropy", {}).get(key)) for key in ("fall", "p_value")),
                 ", ".join(each["provenance"]),
             )
             for name, each in numbers.items()
         ),
     )
-    _print_notes(numbers)
     gaps = (analysis.left_out, *(each.left_out for each in analysis.objects.values()))
-    for what, reason in dict.fromkeys(gap for each in gaps for gap in each.items()):
-        typer.echo(f"Left out: {what}, since {reason}.")
-    typer.echo(f"Wrote {out / ('analysis.json' if no_report else 'report.html')}")
+    left_out = {f"Left out: {what}, since {why}.": 0 for gap in gaps for what, why in gap.items()}
+    print_result(
+        [*_notes(numbers), *left_out], out / ("analysis.json" if no_report else "report.html")
+    )
 
 
 def simulate(
@@ -142,7 +144,9 @@ def simulate(
     naming_variance: NamingVariance = None,
     kde_variance: KdeVariance = None,
     seed: Seed = 0,
+    convention: Convention = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     no_report: NoReport = False,
 ) -> None:
     """Fit the Information Bottleneck model and its rivals to the data, and write a report."""
@@ -150,7 +154,6 @@ def simulate(
     from models import SO3Model, ViewModel
     from simulations.views import fit_views, write_results
     from simulations.views.fitting.results import summary
-    from simulations.workers import Workers
 
     kinds = {kind.space: kind for kind in (ViewModel, SO3Model)}
     model = kinds[choose(space, kinds, "space")](
@@ -166,9 +169,9 @@ def simulate(
             sampled_percepts=sampled_percepts,
         )
     )
-    workers = Workers(jobs, track)
+    workers = start_work("simulate", out, jobs, scheduler)
     fit = fit_views(
-        read_data(data, out, naming),
+        read_data(data, out, convention, naming),
         model,
         objects or (),
         permutations,
@@ -186,44 +189,20 @@ def simulate(
         (
             (
                 name,
-                *(_cell(each[key]) for key in columns),
+                *(cell(each[key]) for key in columns),
                 " = ".join(each["theories"]["tied"]) if each["theories"] else "-",
                 ", ".join(each["provenance"]),
             )
             for name, each in numbers.items()
         ),
     )
-    _print_notes(numbers)
-    for reason in fit.left_out.values():
-        typer.echo(f"Not fitted: {reason}.", err=True)
-    typer.echo(f"Wrote {out / ('fit.json' if no_report else 'report.html')}")
-
-
-def data_folder(data: Path, out: Path) -> Path:
-    """A study is exported first."""
-    from experiments.study import is_study
-
-    if not is_study(data):
-        return data
-    collection.export(data, out / "data")
-    return out / "data"
-
-
-def read_data(data: Path, out: Path, naming: Path | None = None) -> "DataSet":
-    from experiments.dataset import read_dataset
-
-    return read_dataset(data_folder(data, out), naming)
+    left_out = [f"Not fitted: {reason}." for reason in fit.left_out.values()]
+    print_result([*_notes(numbers), *left_out], out / ("fit.json" if no_report else "report.html"))
 
 
 def _given(**options: Any) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-def _cell(value: float | None) -> str:
-    return "-" if value is None else f"{value:.3g}"
-
-
-def _print_notes(numbers: dict[str, Any]) -> None:
-    for name, each in numbers.items():
-        for note in each["notes"]:
-            typer.echo(f"{name}: {note}")
+def _notes(numbers: dict[str, Any]) -> list[str]:
+    return [f"{name}: {note}" for name, each in numbers.items() for note in each["notes"]]

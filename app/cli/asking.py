@@ -56,6 +56,7 @@ class Session:
 
     learners: list["Learner"]
     prompts: "Prompts"
+    command: str
     out: Path
     retries: int
     dry_run: bool
@@ -76,10 +77,12 @@ class Session:
         self, parts: Sequence[Callable[["Asker"], object]], questions: int
     ) -> Iterator["Asker"]:
         """One for each learner in turn, once the cost of all the ``parts`` has been shown."""
-        from experiments.dataset.files import check_out
+        from experiments.dataset.output import check_out
         from simulations.learners.asking import AnswerLog, Asker
 
-        check_out(self.out)
+        check_out(
+            self.out, self.command, ["report.html", "summary.json", "naming.csv", "learning.csv"]
+        )
         with AnswerLog.open(self.out) as log:
             asker_of = partial(
                 Asker, log=log, retries=self.retries, reminder=self.prompts["reminder"]
@@ -98,7 +101,7 @@ class Session:
         from simulations.learners.run_record import RunRecord
 
         parameters = {"learners": self.identities, **parameters, "retries": self.retries}
-        return RunRecord(parameters, hashes, self.notes, self.prompts.values)
+        return RunRecord(self.command, parameters, hashes, self.notes, self.prompts.values)
 
     def _announce(
         self, askers: list["Asker"], parts: Sequence[Callable[["Asker"], object]], questions: int

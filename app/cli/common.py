@@ -11,12 +11,37 @@ if TYPE_CHECKING:
 
     from experiments.database import Database
     from experiments.study import Study
+    from simulations.workers import Workers
 
 StudyFolder = Annotated[Path, typer.Argument(metavar="DIR", help="The study folder.")]
 Seed = Annotated[int, typer.Option(min=0, help="Seeds the random numbers.")]
 Tasks = Annotated[list[str] | None, typer.Option("--task", metavar="TASK", help="By default, all.")]
 Yes = Annotated[bool, typer.Option("--yes", help="Do not ask for confirmation.")]
 Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")]
+Out = Annotated[Path, typer.Option(help="The folder for the results.")]
+Objects = Annotated[
+    list[str] | None, typer.Option("--object", metavar="NAME", help="By default, all.")
+]
+Jobs = Annotated[int | None, typer.Option(min=1, help="By default, one for each core.")]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Work on this Dask cluster instead.")
+]
+NoReport = Annotated[bool, typer.Option("--no-report", help="Skip it and the figures.")]
+Wcs = Annotated[
+    Path | None,
+    typer.Option(metavar="FOLDER", help="The survey's files; by default they are downloaded."),
+]
+
+
+def start_work(
+    command: str, out: Path, jobs: int | None = None, scheduler: str | None = None
+) -> "Workers":
+    """Refuses a folder that would only be refused after the work."""
+    from experiments.dataset.output import check_out
+    from simulations.workers import Workers
+
+    check_out(out, command, ["views.csv" if command == "render" else "report.html"])
+    return Workers(jobs, track, scheduler)
 
 
 def open_study(folder: Path) -> tuple["Study", "Database"]:
@@ -45,6 +70,16 @@ def progress_bar() -> "Progress":
 def track(results: Iterator[Any], description: str, total: int) -> Iterator[Any]:
     with progress_bar() as bar:
         yield from bar.track(results, total, description=description)
+
+
+def print_result(notes: Iterable[str], written: Path) -> None:
+    for note in notes:
+        typer.echo(note)
+    typer.echo(f"Wrote {written}")
+
+
+def cell(value: float | None, form: str = ".3g") -> str:
+    return "-" if value is None else str(value) if isinstance(value, int) else f"{value:z{form}}"
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

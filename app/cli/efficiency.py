@@ -5,8 +5,19 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.analysis import Data, Jobs, NoReport, Objects, Out, read_data
-from app.cli.common import Seed, print_table, track
+from app.cli.common import (
+    Jobs,
+    NoReport,
+    Objects,
+    Out,
+    Scheduler,
+    Seed,
+    Wcs,
+    cell,
+    print_table,
+    start_work,
+)
+from app.cli.data import Convention, Data, read_data
 from models.errors import InputError
 
 if TYPE_CHECKING:
@@ -24,10 +35,6 @@ def _file(text: str) -> typer.models.OptionInfo:
     return typer.Option(metavar="CSV", help=text)
 
 
-Wcs = Annotated[
-    Path | None,
-    typer.Option(metavar="FOLDER", help="The survey's files; by default they are downloaded."),
-]
 Folds = Annotated[int, typer.Option(help="For the least-informative source; 1 uses all languages.")]
 Betas = Annotated[int, typer.Option(help="The number of points on the IB curve.")]
 Restarts = Annotated[int, typer.Option(help="Of RKK+, for each number of words.")]
@@ -68,19 +75,19 @@ def evaluate_color(
     ] = None,
     seed: Seed = 0,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     no_report: NoReport = False,
 ) -> None:
     """Score the survey's languages by IB, IB-C and RKK+, and write a report."""
     from experiments.dataset.wcs import download_wcs, read_wcs
     from simulations.color import ColorOptions, evaluate_color, write_color
     from simulations.efficiency import EvaluationOptions
-    from simulations.workers import Workers
 
     options = ColorOptions(space, variance, perturb, gaussians, added_major_chips)
     rules = EvaluationOptions(
         folds, betas, restarts, polish, major_chips, min_responses, major_only, seed
     )
-    survey, workers = read_wcs(wcs or download_wcs()), Workers(jobs, track)
+    workers, survey = start_work("color", out, jobs, scheduler), read_wcs(wcs or download_wcs())
     found = evaluate_color(
         survey, options, rules, naming or (), source, salience, languages or (), workers
     )
@@ -110,13 +117,13 @@ def domain(
     restarts: Restarts = 300,
     seed: Seed = 0,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Score languages on a semantic domain of your own."""
     from experiments.dataset.domains import read_languages, read_source
     from experiments.dataset.files import file_hashes
     from simulations.efficiency import EvaluationOptions, evaluate
     from simulations.efficiency.domains import Domain, read_meanings, write_domains
-    from simulations.workers import Workers
 
     kinds = {"meanings": meanings, "features": features, "distances": distances}
     given = [(kind, path) for kind, path in kinds.items() if path]
@@ -125,7 +132,10 @@ def domain(
     options = EvaluationOptions(
         folds, betas, restarts, True, major_items, min_responses, major_only, seed
     )
-    (items, rows), workers = read_meanings(*given[0], variance), Workers(jobs, track)
+    (items, rows), workers = (
+        read_meanings(*given[0], variance),
+        start_work("efficiency", out, jobs, scheduler),
+    )
     spoken = [each for path in naming for each in read_languages(path, items)]
     own = read_source(source, items) if source else None
     evaluation = evaluate(rows, spoken, options, own, workers=workers)
@@ -142,17 +152,21 @@ def views(
     out: Out,
     objects: Objects = None,
     sigma_p: Annotated[float, typer.Option(help="A meaning's variance.")] = 0.005,
+    convention: Convention = None,
     betas: Betas = 1500,
     seed: Seed = 0,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Place the names of each object's views on its own information plane."""
     from simulations.efficiency import EvaluationOptions
     from simulations.efficiency.domains import view_domains, write_domains
-    from simulations.workers import Workers
 
-    options, workers = EvaluationOptions(betas=betas, seed=seed), Workers(jobs, track)
-    dataset = read_data(data, out)
+    options, workers = (
+        EvaluationOptions(betas=betas, seed=seed),
+        start_work("efficiency", out, jobs, scheduler),
+    )
+    dataset = read_data(data, out, convention)
     domains = view_domains(dataset, objects or (), sigma_p, options, workers)
     write_domains(domains, out, dataset.hashes, {"sigma_p": sigma_p}, workers)
     for each in domains:
@@ -164,13 +178,10 @@ def views(
 def _print(evaluation: "Evaluation") -> None:
     from simulations.efficiency.evaluation import MEASURES
 
-    def cell(value: float | None) -> str:
-        return "-" if value is None else f"{value:z.3f}"
-
     print_table(
         ("source", "model", *MEASURES),
         (
-            (source, model, *(cell(means[measure]) for measure in MEASURES))
+            (source, model, *(cell(means[measure], ".3f") for measure in MEASURES))
             for source, scored in evaluation.by_source.items()
             for model, means in scored.means().items()
         ),
@@ -191,7 +202,10 @@ def _print(evaluation: "Evaluation") -> None:
     print_table(
         (f"added, by ib under {source}", *columns),
         (
-            (each.name, *(cell(getattr(scored.scores[each.name]["ib"], key)) for key in columns))
+            (
+                each.name,
+                *(cell(getattr(scored.scores[each.name]["ib"], key), ".3f") for key in columns),
+            )
             for each in evaluation.systems
             if each.role == "added"
         ),

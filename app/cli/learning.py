@@ -7,9 +7,19 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from app.cli import asking
-from app.cli.analysis import NoReport, Objects, Out, data_folder
-from app.cli.common import Seed, Yes, print_table, track
-from app.cli.efficiency import Wcs
+from app.cli.common import (
+    NoReport,
+    Objects,
+    Out,
+    Seed,
+    Wcs,
+    Yes,
+    cell,
+    print_result,
+    print_table,
+    start_work,
+)
+from app.cli.data import data_folder
 from models.errors import InputError
 
 if TYPE_CHECKING:
@@ -79,14 +89,15 @@ def name(
     from simulations.learners.domains import stating
     from simulations.learners.naming import color_naming
     from simulations.learners.naming_results import language_of, write_color_naming
-    from simulations.workers import Workers
 
     if study and (len(learners or ()) != 1 or naming or wcs or english or source or form):
         raise InputError("--study takes one --learner, and none of the options for color")
     if not study and (objects or views or not (learners or naming)):
         raise InputError("give --learner or --naming for color; --object and --views need --study")
     connection = asking.connection(base_url, key_env, concurrency, timeout, request)
-    session = asking.Session.open(learners or [], connection, prompts, out, retries, dry_run, yes)
+    session = asking.Session.open(
+        learners or [], connection, prompts, "learn name", out, retries, dry_run, yes
+    )
     parameters = {"repeats": repeats, "seed": seed}
     if study:
         return _name_views(session, study, objects or [], views, parameters)
@@ -111,7 +122,7 @@ def name(
         raise InputError(session.notes[0])
     about = session.about(parameters | {"format": domain.form}, file_hashes(*naming or ()))
     numbers = write_color_naming(
-        languages + earlier, domain, out, about, not no_report, Workers(track=track)
+        languages + earlier, domain, out, about, not no_report, start_work(about.command, out)
     )
     rows = [*numbers["learners"].values(), *filter(None, [numbers["english"]])]
     keys = (
@@ -127,11 +138,11 @@ def name(
     print_table(
         ("learner", *keys, "provenance"),
         (
-            (row["learner"], *(_cell(row.get(key)) for key in keys), row["provenance"])
+            (row["learner"], *(cell(row.get(key), ".4f") for key in keys), row["provenance"])
             for row in rows
         ),
     )
-    _finish(numbers["notes"], out / ("summary.json" if no_report else "report.html"))
+    print_result(numbers["notes"], out / ("summary.json" if no_report else "report.html"))
     return None
 
 
@@ -171,7 +182,9 @@ def iterate(
 
     design = ChainDesign(terms or [4], chains, generations, examples_per_term, history, seed)
     connection = asking.connection(base_url, key_env, concurrency, timeout, request)
-    session = asking.Session.open([learner], connection, prompts, out, retries, dry_run, yes)
+    session = asking.Session.open(
+        [learner], connection, prompts, "learn iterate", out, retries, dry_run, yes
+    )
     domain, who = _domain(domain_name, form, wcs, english, source), session.learners[0].name
     for asker in session.askers(
         chain_runs(domain, design, session.prompts), design.questions(domain)
@@ -216,6 +229,7 @@ def analyze(
     from experiments.dataset.learning import read_learning
     from simulations.learners.run_record import RunRecord
 
+    start_work("learn analyze", out)
     if data.is_dir():
         folder = data_folder(data, out)
         data = find_table(folder, "learning.csv") or folder / "learning.csv"
@@ -223,10 +237,10 @@ def analyze(
         raise InputError(f"the results would replace what is in {out}; choose another --out")
     chains = read_learning(data, domain_name, provenance)
     who = {"human": "people", "simulated": "simulated learners", "model-labelled": "the model"}
-    about = RunRecord({"seed": seed}, file_hashes(data))
+    about = RunRecord("learn analyze", {"seed": seed}, file_hashes(data))
     domain = _domain(chains.domain, None, wcs, english, source)
     _analyse(
-        who.get("+".join(chains.provenance), "learners"),
+        chains.learner or who.get("+".join(chains.provenance), "learners"),
         chains,
         domain,
         out,
@@ -305,7 +319,7 @@ def _name_views(
         parameters | {"views": len(rotations)}, file_hashes(*(mesh_path(folder, n) for n in names))
     )
     write_view_naming(learner, words, rotations, chosen, session.out, about)
-    _finish(session.notes, session.out / "naming.csv")
+    print_result(session.notes, session.out / "naming.csv")
     typer.echo(
         f"Its rows are {learner.provenance}. Fit them with `viewchain simulate DATA --naming`."
     )
@@ -321,7 +335,6 @@ def _analyse(
     no_report: bool,
 ) -> None:
     from simulations.learners.chain_results import score_chains, write_chains
-    from simulations.workers import Workers
 
     numbers = write_chains(
         score_chains(who, data, domain, seed),
@@ -329,7 +342,7 @@ def _analyse(
         out,
         about,
         not no_report,
-        Workers(track=track),
+        start_work(about.command, out),
     )
     rows = {"at the start": numbers["learners"][who]["first"]}
     rows |= {f"{name}, at the end": each["last"] for name, each in numbers["learners"].items()}
@@ -337,19 +350,9 @@ def _analyse(
     print_table(
         ("mean", *keys),
         (
-            (title, *(_cell(row.get(key, {}).get("mean")) for key in keys))
+            (title, *(cell(row.get(key, {}).get("mean"), ".4f") for key in keys))
             for title, row in rows.items()
         ),
     )
     typer.echo(f"Provenance: {', '.join(numbers['provenance'])}.")
-    _finish(numbers["notes"], out / ("generations.csv" if no_report else "report.html"))
-
-
-def _cell(value: float | None) -> str:
-    return "-" if value is None else str(value) if isinstance(value, int) else f"{value:z.4f}"
-
-
-def _finish(notes: list[str], written: Path) -> None:
-    for note in notes:
-        typer.echo(note)
-    typer.echo(f"Wrote {written}")
+    print_result(numbers["notes"], out / ("generations.csv" if no_report else "report.html"))

@@ -1,12 +1,14 @@
 """Commands that make a study, its objects and its lexicon."""
 
 import tempfile
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.common import StudyFolder, open_study, track
+from app.cli.common import Jobs, Scheduler, StudyFolder, open_study, start_work
 from models.errors import InputError
 
 if TYPE_CHECKING:
@@ -54,6 +56,8 @@ def add_object(
     ] = False,
 ) -> None:
     """Bring a 3D model into a study, and draw a preview to check its up and front."""
+    from experiments.dataset.folder import mesh_path
+    from experiments.dataset.output import replacing
     from experiments.launch import is_live_object
     from experiments.stimuli.formats import read_model
     from experiments.stimuli.prepare import axis_name, prepare
@@ -74,14 +78,16 @@ def add_object(
     except InputError as error:
         raise InputError(f"{mesh}: {error}") from None
     before = study.objects
-    path = study.add_object(name or mesh.stem, prepared.mesh)
+    name = study.add_object(name or mesh.stem, prepared.mesh)
+    preview = mesh_path(folder, name).with_suffix(".png")
     axes = {face: axis_name(at @ prepared.axes) for face, at in FACES.items()}
     views = {f"{face} (the file's {axes[face]})": view for face, view in face_views().items()}
     views |= {"from the front, above": views_at(35, 25), "from behind, below": views_at(215, -25)}
-    contact_sheet(prepared.mesh, views, study.settings.display).save(path.with_suffix(".png"))
+    with replacing(preview) as path:
+        contact_sheet(prepared.mesh, views, study.settings.display).save(path)
 
-    verb = "Replaced" if path.stem in before else "Added"
-    typer.echo(f"{verb} {path.stem}: {len(prepared.mesh.faces):,} triangles.")
+    verb = "Replaced" if name in before else "Added"
+    typer.echo(f"{verb} {name}: {len(prepared.mesh.faces):,} triangles.")
     for note in prepared.notes:
         typer.echo(note)
     if symmetry := find_symmetry(prepared.mesh):
@@ -91,7 +97,7 @@ def add_object(
             err=True,
         )
     typer.echo(
-        f"Look at {path.with_suffix('.png')}. It was made with --up={axes['top']} "
+        f"Look at {preview}. It was made with --up={axes['top']} "
         f"--front={axes['front']}.\nIf its top or front is wrong, run this again with the axes "
         "written above the right pictures."
     )
@@ -103,26 +109,29 @@ def render(
     out: Annotated[Path, typer.Option(metavar="FOLDER")],
     views: Annotated[int | None, typer.Option(min=1, help="Only the first so many.")] = None,
     size: Annotated[int, typer.Option(min=16, max=2048, help="Width and height in pixels.")] = 512,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Write a PNG of each naming view with pyrender, and their rotations in views.csv."""
-    from experiments.dataset.files import staged
+    from experiments.dataset.output import staged
     from experiments.dataset.tables import write_table
     from experiments.stimuli.offscreen import render_views
     from experiments.study import load_study
     from experiments.tasks.base import VIEW_COLUMNS, view_cells
-    from simulations.workers import Workers
 
     study = load_study(folder)
     mesh, chosen = study.mesh(object_name), study.settings.naming.first_views(views)
     rows = [{"view": n, "file": f"{n:04}.png", **view_cells(v)} for n, v in enumerate(chosen)]
+    blocks = [chosen[at : at + _VIEWS_A_WORKER] for at in range(0, len(chosen), _VIEWS_A_WORKER)]
+    workers, draw = (
+        start_work("render", out, jobs, scheduler),
+        partial(render_views, mesh, study.settings.display, size),
+    )
     with staged(out, "render") as scratch:
-
-        def render_block(start: int) -> None:
-            block = rows[start : start + _VIEWS_A_WORKER]
-            paths = {scratch / row["file"]: chosen[row["view"]] for row in block}
-            render_views(mesh, paths, study.settings.display, size)
-
-        Workers(track=track).map(render_block, range(0, len(rows), _VIEWS_A_WORKER), "Rendering")
+        for png, row in zip(
+            chain.from_iterable(workers.stream(draw, blocks, "Rendering")), rows, strict=True
+        ):
+            (scratch / row["file"]).write_bytes(png)
         write_table(scratch / "views.csv", ("view", "file", *VIEW_COLUMNS), rows)
     typer.echo(f"Wrote {out}. Pictures: {len(rows):,}.")
 

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from experiments.dataset.folder import QUATERNION, by_object, read_views
+from experiments.dataset.folder import by_object
 from experiments.dataset.names import fold
-from experiments.dataset.tables import read_table
+from experiments.dataset.tables import MISSING, read_table
+from experiments.dataset.views import QUATERNION, read_quaternions
 from models.arrays import Floats
 
 _STIMULUS = [f"stimulus_{column}" for column in QUATERNION]
@@ -33,9 +34,9 @@ def read_attempts(path: Path) -> dict[str, Attempts]:
         & among("kind", "chain")
         & among("status", "accepted", "rejected")
         & ~table.switches("excluded")
-        & ~among(_STIMULUS[0], "", "na")  # erased with a withdrawn consent
+        & ~among(_STIMULUS[0], *MISSING)  # erased with a withdrawn consent
     )
-    stimuli, errors = read_views(table, _STIMULUS), table.numbers("error_deg")
+    stimuli, errors = read_quaternions(table, _STIMULUS), table.numbers("error_deg")
     rejected = among("status", "rejected")
     return {
         fold(name): Attempts(stimuli[rows], errors[rows], rejected[rows])

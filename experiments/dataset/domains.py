@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from experiments.dataset.names import fold
-from experiments.dataset.tables import Table, read_table
+from experiments.dataset.tables import Table, heading_key, read_table
 from models.arrays import Floats, Ints
 from models.errors import InputError
 
@@ -75,13 +75,12 @@ def read_matrix(path: Path) -> tuple[Items, list[str], Floats]:
 def read_distances(path: Path) -> tuple[Items, Floats]:
     """A table of ``item``, and a column for each item."""
     items, columns, values = read_matrix(path)
-    place = {_key(column): n for n, column in enumerate(columns)}
-    items.require_all(
-        np.array([_key(name) in place for name in items.names]), f"{path} has no column for"
-    )
+    place = {heading_key(_key(column)): n for n, column in enumerate(columns)}
+    keys = [heading_key(_key(name)) for name in items.names]
+    items.require_all(np.array([key in place for key in keys]), f"{path} has no column for")
     if (values < 0).any():
         raise InputError(f"{path} has a negative distance")
-    distances = values[:, [place[_key(name)] for name in items.names]]
+    distances = values[:, [place[key] for key in keys]]
     if (distances.diagonal() > distances.min(axis=1)).any():
         raise InputError(
             f"{path} has an item that is not nearest to itself; give distances, not similarities"

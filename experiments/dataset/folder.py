@@ -9,16 +9,15 @@ import numpy as np
 
 from experiments.dataset.files import file_hash, file_name
 from experiments.dataset.names import choose, fold
-from experiments.dataset.tables import Table, read_table
-from models.arrays import Floats, Ints, unit
+from experiments.dataset.tables import MISSING, Table
+from experiments.dataset.views import read_view_table
+from models.arrays import Floats, Ints
 from models.errors import InputError
 from models.resampling import Nodes
 from models.rotations import angle_between
 
 FORMAT = 1
-QUATERNION = ("qx", "qy", "qz", "qw")
 MAX_ITERATION = 500
-_LENGTH_TOLERANCE = 0.02  # allows quaternions rounded to two places
 _SAME_VIEW_DEG = 3
 _WHO = ("participant", "provenance")
 
@@ -69,6 +68,7 @@ class DataSet:
     naming: dict[str, NamingData]
     canonical: dict[str, ViewList]
     hashes: dict[str, str]  # SHA-256 of each file read
+    convention: str | None = None  # of the views in its tables
 
     def lacks(self, table: str, name: str) -> str:
         """Why a table has nothing on an object."""
@@ -87,10 +87,13 @@ def mesh_path(folder: Path, name: str) -> Path:
     return folder / "objects" / f"{file_name(name)}.ply"
 
 
-def read_dataset(folder: Path | str, naming_file: Path | None = None) -> DataSet:
+def read_dataset(
+    folder: Path | str, naming_file: Path | None = None, convention: str | None = None
+) -> DataSet:
     """Read those of ``memory.csv``, ``naming.csv`` and ``canonical.csv`` that a folder has.
 
-    ``naming_file`` is read in place of its ``naming.csv``.
+    ``naming_file`` is read in place of its ``naming.csv``. ``convention`` is one of
+    `views.CONVENTIONS`, for tables without our quaternions.
     """
     folder = Path(folder)
     if not folder.is_dir():
@@ -98,15 +101,21 @@ def read_dataset(folder: Path | str, naming_file: Path | None = None) -> DataSet
     spellings: dict[str, str] = {}
     hashes = {}
 
-    def read(file: str, reader: Callable[[Path], Iterator[tuple[str, T]]]) -> dict[str, T]:
+    def read(
+        file: str, reader: Callable[[Path, str | None], Iterator[tuple[str, T]]]
+    ) -> dict[str, T]:
         if not (path := (file == "naming.csv" and naming_file) or find_table(folder, file)):
             return {}
-        found = {spellings.setdefault(fold(name), name): rows for name, rows in reader(path)}
+        found = {
+            spellings.setdefault(fold(name), name): rows for name, rows in reader(path, convention)
+        }
         hashes[path.name] = file_hash(path)
         return found
 
     memory, naming = read("memory.csv", _read_memory), read("naming.csv", _read_naming)
-    return DataSet(folder, memory, naming, read("canonical.csv", read_view_lists), hashes)
+    return DataSet(
+        folder, memory, naming, read("canonical.csv", read_view_lists), hashes, convention
+    )
 
 
 def find_table(folder: Path, file: str) -> Path | None:
@@ -114,10 +123,12 @@ def find_table(folder: Path, file: str) -> Path | None:
     return max((path for path in folder.iterdir() if path.name.casefold() == file), default=None)
 
 
-def read_view_lists(path: Path, weighted: bool = False) -> Iterator[tuple[str, ViewList]]:
-    """A table of ``object`` and a quaternion. If ``weighted``, it may have a ``weight``."""
-    table = read_table(path, ("object", *QUATERNION), [*_WHO, *["weight"] * weighted])
-    views, people = read_views(table), _people(table)
+def read_view_lists(
+    path: Path, convention: str | None, weighted: bool = False
+) -> Iterator[tuple[str, ViewList]]:
+    """A table of ``object`` and a view. If ``weighted``, it may have a ``weight``."""
+    table, views = read_view_table(path, ["object"], [*_WHO, *["weight"] * weighted], convention)
+    people = _people(table)
     weights = table.numbers("weight") if "weight" in table.cells else np.ones(len(views))
     for row in np.flatnonzero(weights < 0):
         table.fail(row, "weight is negative")
@@ -128,9 +139,11 @@ def read_view_lists(path: Path, weighted: bool = False) -> Iterator[tuple[str, V
         yield name, ViewList(views[rows], provenance, _count(people[rows]), weights[rows])
 
 
-def _read_memory(path: Path) -> Iterator[tuple[str, MemoryData]]:
-    table = read_table(path, ("object", "chain", "iteration", *QUATERNION), [*_WHO, "condition"])
-    views, iterations = read_views(table), read_steps(table, "iteration")
+def _read_memory(path: Path, convention: str | None) -> Iterator[tuple[str, MemoryData]]:
+    table, views = read_view_table(
+        path, ("object", "chain", "iteration"), [*_WHO, "condition"], convention
+    )
+    iterations = read_steps(table, "iteration")
     chains, people = np.unique(table.text("chain"), return_inverse=True)[1], _people(table)
     for name, rows in by_object(table):
         first = _first_of_kind(rows, chains[rows] * (MAX_ITERATION + 1) + iterations[rows])
@@ -147,16 +160,16 @@ def _read_memory(path: Path) -> Iterator[tuple[str, MemoryData]]:
         yield name, MemoryData(nodes, views[rows], *stated)
 
 
-def _read_naming(path: Path) -> Iterator[tuple[str, NamingData]]:
-    table = read_table(path, ("object", "view", *QUATERNION, "word"), _WHO)
-    views, (words, chosen) = read_views(table), table.labels("word")
+def _read_naming(path: Path, convention: str | None) -> Iterator[tuple[str, NamingData]]:
+    table, views = read_view_table(path, ("object", "view", "word"), _WHO, convention)
+    words, chosen = table.labels("word")
     ids, people = np.unique(table.text("view"), return_inverse=True)[1], _people(table)
     for name, rows in by_object(table):
         first = _first_of_kind(rows, ids[rows])
         for at in np.flatnonzero(angle_between(views[rows], views[first]) > _SAME_VIEW_DEG):
             table.fail(
                 rows[at],
-                f"view {table.cells['view'][rows[at]]} of {name} has another quaternion on line "
+                f"view {table.cells['view'][rows[at]]} of {name} has another rotation on line "
                 f"{table.lines[first[at]]}; give different views different names",
             )
         distinct, view = np.unique(first, return_inverse=True)
@@ -173,14 +186,6 @@ def _read_naming(path: Path) -> Iterator[tuple[str, NamingData]]:
                 _count(people[rows]),
             ),
         )
-
-
-def read_views(table: Table, columns: Sequence[str] = QUATERNION) -> Floats:
-    views = np.column_stack([table.numbers(column) for column in columns])
-    lengths = np.hypot.reduce(views, axis=1)
-    for row in np.flatnonzero(np.abs(lengths - 1) > _LENGTH_TOLERANCE):
-        table.fail(row, f"the quaternion {', '.join(columns)} has length {lengths[row]:.4g}, not 1")
-    return unit(views)
 
 
 def read_steps(table: Table, column: str) -> Ints:
@@ -203,9 +208,11 @@ def _first_of_kind(rows: Ints, kinds: Ints | Floats) -> Ints:
 
 
 def _people(table: Table) -> Ints:
-    """Each row's participant by number, or −1. R writes NA in an empty cell."""
+    """Each row's participant by number, or −1."""
     cells = np.array(table.cells.get("participant", [""] * len(table.lines)), str)
-    return np.where(np.isin(cells, ("", "NA")), -1, np.unique(cells, return_inverse=True)[1])
+    return np.where(
+        np.isin(np.strings.lower(cells), MISSING), -1, np.unique(cells, return_inverse=True)[1]
+    )
 
 
 def _count(people: Ints) -> int | None:

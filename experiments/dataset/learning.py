@@ -41,6 +41,7 @@ class LearningData:
     domain: str
     chains: list[Chain]
     provenance: frozenset[str]
+    learner: str = ""  # its name, if it has one
 
 
 def numbered_items(domain: str) -> Items:
@@ -81,7 +82,7 @@ def read_learning(
 
 
 def _read_table(path: Path, domain: str | None) -> LearningData:
-    optional = ("domain", "terms", "trained", "provenance")
+    optional = ("domain", "terms", "trained", "learner", "provenance")
     table = read_table(path, ("chain", "generation", "item", "word"), optional)
     if not table.lines:
         raise InputError(f"{path} has no rows; nobody has done the learning task in these data")
@@ -90,6 +91,7 @@ def _read_table(path: Path, domain: str | None) -> LearningData:
         raise InputError(f"{path} needs one domain, color or shepard, in a column or as --domain")
     domain = choose(domains[0], DOMAINS, "domain")
     items, generations = numbered_items(domain).find(table), read_steps(table, "generation")
+    table.cells["word"] = ["?" if w in ("", "NA", "NaN") else w for w in table.cells["word"]]
     (names, chain_of), (words, chosen) = table.labels("chain"), table.labels("word")
     chosen[np.isin(table.cells["word"], NO_ANSWER)] = -1
     trained = table.switches("trained")
@@ -108,9 +110,12 @@ def _read_table(path: Path, domain: str | None) -> LearningData:
             system = np.full(DOMAINS[domain], -1)
             system[items[rows]] = np.searchsorted(used, chosen[rows]) - 1
             found[generation] = Generation(system, items[rows[trained[rows]]])
-        offered = int(terms[own].max()) or max(len(set(g.system) - {-1}) for g in found.values())
+        in_use = max(len(set(each.system) - {-1}) for each in found.values())
+        if (offered := int(terms[own].max()) or in_use) < in_use:
+            table.fail(own[0], f"chain {name} has {offered} terms, but uses {in_use} words at once")
         chains.append(Chain(name, offered, [words[word] for word in used[1:]], found))
-    return LearningData(domain, chains, table.stated("provenance", range(len(items))))
+    learner = ", ".join(dict.fromkeys(table.cells.get("learner", ())))
+    return LearningData(domain, chains, table.stated("provenance", range(len(items))), learner)
 
 
 def _read_carr(path: Path) -> LearningData:

@@ -1,11 +1,11 @@
 """The one reader and the one writer of tables."""
 
 import csv
-import io
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import compress
+from itertools import compress, islice
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, NoReturn, SupportsIndex
@@ -18,10 +18,13 @@ from models.arrays import Floats, Ints
 from models.errors import InputError
 
 UNSTATED = "unstated"
+MISSING = ("", "na", "nan")  # an empty cell, and in lower case what R and MATLAB make of one
 _HEADER_WITHIN = 50  # lines
+_ROWS_AT_ONCE = 5000
 # Excel translates them.
 _TRUE = {"1", "true", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"}
-_FALSE = {"", "na", "0", "false", "falsch", "faux", "falso", "onwaar"}
+_FALSE = {*MISSING, "0", "false", "falsch", "faux", "falso", "onwaar"}
+_ROW_NAMES = ("", "row", "x")  # what R, pandas and MATLAB head them with
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -32,6 +35,13 @@ class Table:
     path: Path
     lines: Sequence[int]
     cells: dict[str, list[str]]
+    header: Sequence[str]  # every column, as `heading_key` spells it
+
+    def has(self, columns: Iterable[str]) -> bool:
+        return all(heading_key(column) in self.header for column in columns)
+
+    def describe_header(self) -> str:
+        return _describe(self.header)
 
     def fail(self, row: SupportsIndex, problem: str) -> NoReturn:
         raise InputError(f"{self.path}, line {self.lines[int(row)]}: {problem}")
@@ -56,9 +66,8 @@ class Table:
     def stated(self, column: str, rows: Iterable[SupportsIndex]) -> frozenset[str]:
         """The values that an optional column has in these rows."""
         cells = self.cells.get(column)
-        return frozenset(
-            {cells[row].casefold() or UNSTATED for row in rows} if cells else [UNSTATED]
-        )
+        values = {cell.casefold() for cell in {cells[row] for row in rows}} if cells else {""}
+        return frozenset(UNSTATED if value in MISSING else value for value in values)
 
     def switches(self, column: str) -> np.ndarray:
         """An optional column of true or false, as any of several programs writes them."""
@@ -69,11 +78,11 @@ class Table:
 
     def only(self, keep: np.ndarray) -> "Table":
         cells = {name: list(compress(column, keep)) for name, column in self.cells.items()}
-        return Table(self.path, list(compress(self.lines, keep)), cells)
+        return Table(self.path, list(compress(self.lines, keep)), cells, self.header)
 
     def numbers(self, column: str) -> Floats:
         """A column of finite numbers, written with a decimal point or a decimal comma."""
-        values = np.array([_number(cell) for cell in self.text(column)])
+        values = np.fromiter(map(_number, self.text(column)), float)
         for row in np.flatnonzero(~np.isfinite(values)):
             self.fail(row, f"{column} is {self.cells[column][row]!r}, which is not a number")
         return values
@@ -91,45 +100,49 @@ def read_table(
 
     With ``others``, every column that has a heading is read. ``header`` is for a file without one.
     """
-    lines = io.StringIO(read_text(path)).readlines()
-    start = 0 if header else _header_line(path, lines, required)
-    try:
-        delimiter = csv.Sniffer().sniff(lines[start].strip("\n"), ",;\t| ").delimiter
-    except csv.Error:  # a header of one column
-        delimiter = ","
-    reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
-    numbered = []
-    try:
-        headings = [name.strip() for name in header or next(reader)]
-        # Tuples, since the garbage collector would go through lists again and again.
-        for row in map(tuple, reader):
-            if any(map(str.strip, row)):
-                numbered.append((start + reader.line_num, row))
-    except csv.Error as error:
-        line = numbered[-1][0] + 1 if numbered else start + 2
-        raise InputError(f"{path}, line {line}: {error}; check its quotation marks") from None
-
-    if not header and _has_row_names(headings, [row for _, row in numbered]):
+    lines = re.findall(".*\n|.+", read_text(path))
+    if not any(map(str.strip, lines)):
+        raise InputError(f"{path} is empty; it needs the columns {', '.join(required)}")
+    start = 0 if header else _header_line(lines, [*required, *optional])
+    delimiter = _delimiter(lines[start])
+    rows = _rows(path, lines, start, delimiter)
+    headings = [name.strip() for name in header or next(rows, (0, ()))[1]]
+    block = list(islice(rows, _ROWS_AT_ONCE))
+    if not header and _has_row_names(headings, [row for _, row in block]):
         headings.insert(0, "")
     while headings and not headings[-1]:
         headings.pop()
-    if others and headings and not headings[0] and required[0] not in map(fold, headings):
-        headings[0] = required[0]  # R and pandas save a matrix's row names without a heading.
-    header = [fold(name) for name in headings]
+    keys = list(map(heading_key, headings))
     if others:
-        optional = [name for name in headings if name and fold(name) not in required]
-    columns = _find_columns(path, header, required, optional)
+        if keys and keys[0] in _ROW_NAMES and required[0] not in keys:
+            keys[0] = required[0]
+        optional = [
+            name for name, key in zip(headings, keys, strict=True) if key not in (*required, "")
+        ]
+    columns = _find_columns(path, keys, required, optional)
+
+    table_lines: list[int] = []
+    cells: dict[str, list[str]] = {name: [] for name in columns}
     needed = max(columns[name] for name in required) + 1
-    for line, row in numbered:
-        if len(row) < needed or "".join(row[len(header) :]).strip():
-            raise InputError(
-                f"{path}, line {line}: the row has {len(row)} cells but the header has "
-                f"{len(header)}; look for a missing or a stray {delimiter!r}"
-            )
-    pick, padding = itemgetter(*columns.values(), 0), ("",) * len(header)
-    picked = [pick(row if len(row) >= len(header) else row + padding) for _, row in numbered]
-    cells = {name: _cleaned(map(itemgetter(n), picked)) for n, name in enumerate(columns)}
-    return Table(path, [line for line, _ in numbered], cells)
+    while block:
+        for line, row in block:
+            if len(row) != len(keys):
+                if len(row) < needed or "".join(row[len(keys) :]).strip():
+                    raise InputError(
+                        f"{path}, line {line}: the row has {len(row)} cells but the header has "
+                        f"{len(keys)}; look for a missing or a stray {delimiter!r}"
+                    )
+                row += [""] * (len(keys) - len(row))
+        table_lines += map(itemgetter(0), block)
+        for name, place in columns.items():
+            cells[name] += _cleaned([row[place] for _, row in block])
+        block = list(islice(rows, _ROWS_AT_ONCE))
+    return Table(path, table_lines, cells, keys)
+
+
+def heading_key(name: str) -> str:
+    """What is left of a heading after people, R or MATLAB have changed its case and spaces."""
+    return re.sub(r" |(?<!\d)\.|\.(?!\d)", "", re.sub(r"^x(?=\d)", "", fold(name)))
 
 
 def write_table(
@@ -146,9 +159,10 @@ def _guarded(cell: Any) -> Any:
     return "'" + cell if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
 
 
-def _cleaned(column: Iterable[str]) -> list[str]:
-    cells = list(map(str.strip, column))
-    return list(map(_unguarded, cells)) if "'" in "".join(cells) else cells
+def _cleaned(column: list[str]) -> Iterator[str]:
+    """Like cells become one string, since most columns repeat a few."""
+    clean = {cell: _unguarded(cell.strip()) for cell in set(column)}
+    return map(clean.__getitem__, column)
 
 
 def _unguarded(cell: str) -> str:
@@ -162,15 +176,57 @@ def _number(cell: str) -> float:
         return np.nan
 
 
-def _header_line(path: Path, lines: list[str], required: Sequence[str]) -> int:
-    """The first of the lines that name most of the required columns."""
-    if not "".join(lines[:_HEADER_WITHIN]).strip():
-        raise InputError(f"{path} is empty; it needs the columns {', '.join(required)}")
-    words = [re.findall(r"\w+", line.casefold()) for line in lines[:_HEADER_WITHIN]]
-    return max(range(len(words)), key=lambda n: (len(set(required) & set(words[n])), -n))
+def _delimiter(line: str) -> str:
+    try:
+        return csv.Sniffer().sniff(line[:1000].strip("\n"), ",;\t| ").delimiter
+    except csv.Error:  # a line of one cell
+        return ","
 
 
-def _has_row_names(header: list[str], rows: list[tuple[str, ...]]) -> bool:
+def _rows(
+    path: Path, lines: list[str], start: int, delimiter: str
+) -> Iterator[tuple[int, list[str]]]:
+    """Those that are not blank, each with the number of its last line."""
+    reader = csv.reader(
+        islice(lines, start, None), delimiter=delimiter, skipinitialspace=True, strict=True
+    )
+    line = start
+    try:
+        for row in reader:
+            line = start + reader.line_num
+            if any(map(str.strip, row)):
+                yield line, row
+    except csv.Error as error:
+        raise InputError(f"{path}, line {line + 1}: {error}; check its quotation marks") from None
+
+
+def _header_line(lines: list[str], wanted: Sequence[str]) -> int:
+    """The line that names most of the wanted columns; of several, the first that is no title."""
+    filled = list(islice((n for n, line in enumerate(lines) if line.strip()), _HEADER_WITHIN))
+    keys = set(map(heading_key, wanted))
+
+    def merit(at: int) -> tuple[bool, int, bool, int]:
+        two = [lines[n][:100_000] for n in filled[at : at + 2]]
+        delimiter = _delimiter(two[0])
+        own, *below = (
+            next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)) for line in two
+        )
+        named = len(keys.intersection(map(heading_key, own)))
+        tabular = (
+            len(own) > 1
+            and own[1].strip() != ""
+            and all(len(row) - len(own) in (0, 1) for row in below)
+        )
+        return named > 1 or tabular, named, tabular, -at
+
+    return filled[max(range(len(filled)), key=merit)]
+
+
+def _describe(header: Sequence[str]) -> str:
+    return f"its header has {', '.join(filter(None, header))[:300]}"
+
+
+def _has_row_names(header: list[str], rows: list[list[str]]) -> bool:
     """R's write.table starts each row with a name of its own, which has no heading."""
     return (
         all(len(row) == len(header) + 1 for row in rows)
@@ -182,14 +238,15 @@ def _has_row_names(header: list[str], rows: list[tuple[str, ...]]) -> bool:
 def _find_columns(
     path: Path, header: Sequence[str], required: Sequence[str], optional: Sequence[str]
 ) -> dict[str, int]:
-    missing = [name for name in required if fold(name) not in header]
+    missing = [name for name in required if heading_key(name) not in header]
     if missing:
         raise InputError(
             f"{path} has no column {', '.join(missing)}. It needs {', '.join(required)}; "
-            f"its header has {', '.join(filter(None, header))[:300]}"
+            + _describe(header)
         )
-    wanted = [name for name in (*required, *optional) if fold(name) in header]
+    places, counts = {key: place for place, key in enumerate(header)}, Counter(header)
+    wanted = [name for name in (*required, *optional) if heading_key(name) in places]
     for name in wanted:
-        if header.count(fold(name)) > 1:
+        if counts[heading_key(name)] > 1:
             raise InputError(f"{path} has two columns called {name}; remove or rename one")
-    return {name: header.index(fold(name)) for name in wanted}
+    return {name: places[heading_key(name)] for name in wanted}

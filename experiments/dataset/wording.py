@@ -8,9 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from experiments.dataset.files import read_text
+from experiments.dataset.names import fold
 from models.errors import InputError
 
 BLANK = re.compile(r"\{(\w+)\}")
+# Three digits after the comma could be thousands, unless a 0 comes before it.
+_DECIMAL_COMMA = re.compile(r"(?m)^([ \t]*[\w.-]+ *= *-?(?:0|\d+(?!,\d{3}\b))),(?=\d)")
 
 
 def fill(text: str, values: dict[str, str]) -> str:
@@ -18,12 +21,37 @@ def fill(text: str, values: dict[str, str]) -> str:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(
-            f'{path}: {error}. Text goes in straight "quotes", and decimals take a point'
-        ) from None
+    """With its keys in lower case, whatever theirs."""
+
+    def respelt(value: Any) -> Any:
+        if not isinstance(value, dict):
+            return list(map(respelt, value)) if isinstance(value, list) else value
+        table = {toml_key(key): respelt(each) for key, each in value.items()}
+        if len(table) < len(value):
+            keys = list(map(toml_key, value))
+            raise InputError(f"{path}: {max(keys, key=keys.count)} is there twice; remove one")
+        return table
+
+    return respelt(tomllib.loads(toml_text(path)))
+
+
+def toml_key(key: str) -> str:
+    return fold(key).replace(" ", "_")
+
+
+def toml_text(path: Path) -> str:
+    """A file's text as valid TOML: where it is not, decimal commas become points."""
+    text = read_text(path)
+    for each in (text, _DECIMAL_COMMA.sub(r"\1.", text)):
+        try:
+            tomllib.loads(each)
+            return each
+        except tomllib.TOMLDecodeError as error:
+            problem = error
+    raise InputError(
+        f'{path}: {problem}. Text goes in straight "quotes", decimals take a point, and thousands '
+        "take no separator"
+    )
 
 
 def unknown_key(key: str, known: Collection[str]) -> str:

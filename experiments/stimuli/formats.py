@@ -15,6 +15,7 @@ from experiments.stimuli.isolation import run_isolated
 from models.arrays import Floats
 from models.errors import InputError
 
+MAX_MESH_BYTES = 500_000_000
 _LUMA = np.array([0.2126, 0.7152, 0.0722])
 _PLAIN = 0.6  # the lightness of a surface that has no material
 _SEE_THROUGH = 0.75  # the opacity below which a material counts as glass
@@ -39,7 +40,7 @@ class Model:
 
 def read_model(path: Path) -> Model:
     """Read a 3DS, OBJ, STL, PLY, GLB, glTF, DAE or FBX file."""
-    check_file(path)
+    check_file(path, MAX_MESH_BYTES)
     if path.suffix.lower() not in _READERS:
         known = ", ".join(sorted(_READERS))
         raise InputError(f"{path}: cannot read this kind of file; export it as one of {known}")

@@ -1,9 +1,8 @@
 """Pictures of a mesh drawn by pyrender. Needs system GL, so it runs in a worker process."""
 
+import io
 import os
 import sys
-from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -23,12 +22,12 @@ NO_GL = (
 )
 
 
-def render_views(mesh: Mesh, views: Mapping[Path, Floats], display: Display, size: int) -> None:
-    """Write a PNG of each view to its path, ``size`` pixels square."""
-    run_isolated(_render, mesh, views, display, size, if_crashed=f"OpenGL crashed; {NO_GL}")
+def render_views(mesh: Mesh, display: Display, size: int, views: Floats) -> list[bytes]:
+    """A PNG of each view, ``size`` pixels square."""
+    return run_isolated(_render, mesh, display, size, views, if_crashed=f"OpenGL crashed; {NO_GL}")
 
 
-def _render(mesh: Mesh, views: Mapping[Path, Floats], display: Display, size: int) -> None:
+def _render(mesh: Mesh, display: Display, size: int, views: Floats) -> list[bytes]:
     if sys.platform == "linux":
         os.environ.setdefault("PYOPENGL_PLATFORM", "osmesa")
     try:
@@ -39,9 +38,11 @@ def _render(mesh: Mesh, views: Mapping[Path, Floats], display: Display, size: in
         raise InputError(f"{NO_GL} ({error})") from None
 
     scene, node = _scene(pyrender, mesh, display)
-    for path, view in views.items():
+    pictures = [io.BytesIO() for _ in views]
+    for picture, view in zip(pictures, views, strict=True):
         scene.set_pose(node, _pose(matrices(view)))
-        Image.fromarray(renderer.render(scene)[0]).reduce(2).convert("L").save(path)
+        Image.fromarray(renderer.render(scene)[0]).reduce(2).convert("L").save(picture, "png")
+    return [picture.getvalue() for picture in pictures]
 
 
 def _scene(pyrender: Any, mesh: Mesh, display: Display) -> tuple[Any, Any]:

@@ -19,8 +19,8 @@ from pydantic import (
 )
 
 from experiments.bots import Bot
-from experiments.dataset.folder import QUATERNION
 from experiments.dataset.names import fold
+from experiments.dataset.views import ANGLES, QUATERNION
 from models.rotations import azimuth_elevation, positions, random_views, roll
 
 Json = dict[str, Any]
@@ -210,7 +210,7 @@ class Task(BaseModel, ABC):
         """A trial's cells of `trial_columns`, in trials.csv."""
 
 
-VIEW_COLUMNS = (*QUATERNION, "azimuth", "elevation", "roll")
+VIEW_COLUMNS = (*QUATERNION, *ANGLES)
 
 
 def quaternion_columns(prefix: str) -> list[str]:

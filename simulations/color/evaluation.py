@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from experiments.dataset.domains import Language, read_languages, read_source, read_values
-from experiments.dataset.files import file_hashes, staged
+from experiments.dataset.files import file_hashes
 from experiments.dataset.names import choose
+from experiments.dataset.output import staged
 from experiments.dataset.wcs import Survey, chip_items
 from experiments.stimuli.chips import Chips
 from models import InputError

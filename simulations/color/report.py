@@ -87,6 +87,7 @@ def write_report(
             "languages": [_language(found, main, each) for each in evaluation.systems],
             "first": [s.name for s in evaluation.systems].index(examples[-1].name),
         },
+        slider=figures.WHOLE_AXES,
         script=(files("static") / "color-report.js").read_text("utf-8"),
     )
 

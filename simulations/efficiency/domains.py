@@ -11,7 +11,8 @@ import numpy as np
 import models
 from experiments.dataset import DataSet
 from experiments.dataset.domains import Items, Language, read_distances, read_matrix
-from experiments.dataset.files import file_name, staged
+from experiments.dataset.files import file_name
+from experiments.dataset.output import staged
 from models import InputError
 from models.arrays import Floats, normalize
 from models.naming_systems import gaussian_meanings, squared_distances

@@ -88,7 +88,7 @@ class Evaluation:
 
     @property
     def main_source(self) -> str:
-        """The one that reports lead with: the user's own, or else the least informative."""
+        """The one that reports lead with: the user's own, if there is one."""
         return next(iter(self.by_source))
 
     @property
@@ -142,6 +142,8 @@ def evaluate(
 
     priors = _priors(counted)
     sources = {"li": priors.mean(axis=0), "uniform": np.full(len(meanings), 1 / len(meanings))}
+    if len(counted) == 1:  # One language's own source sits on a few items, so it should not lead.
+        sources = dict(reversed(sources.items()))
     if own_source is not None:
         sources = {"own": own_source, **sources}
     folds = min(options.folds, len(counted))

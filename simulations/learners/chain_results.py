@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from experiments.dataset.files import staged
 from experiments.dataset.learning import COLUMNS, Chain, LearningData, chain_rows
+from experiments.dataset.output import staged
 from experiments.dataset.tables import write_table
 from models.iterated_learning import counts_of
 from simulations.learners.chains import baseline_chains
 from simulations.learners.domains import Domain
-from simulations.learners.measures import MEASURES, SCORES, ChainScores, summarise
+from simulations.learners.measures import MEASURES, SCORES, ChainScores
 from simulations.learners.neighbor import NearestNeighbor
 from simulations.learners.run_record import RunRecord
 from simulations.records import write_json
@@ -61,27 +61,27 @@ def write_chains(
     workers: Workers | None = None,
 ) -> dict[str, Any]:
     """Returns the contents of summary.json."""
-    own = scored[0]
-    numbers = (about or RunRecord()).summary(
+    own, about = scored[0], about or RunRecord()
+    numbers = about.summary(
         domain,
         _notes(own),
         provenance=sorted(own.data.provenance),
         learners={
             each.learner: {
-                "first": summarise([row for row in each.generations if not row["generation"]]),
-                "last": summarise(each.last_generations),
+                **each.ends(),
                 "rotations": each.rotation_summary(),
+                "by_terms": {terms: each.ends(terms) for terms in each.conditions},
             }
             for each in scored
         },
     )
     means = [row for each in scored for row in each.means()]
-    with staged(Path(out), "learn") as folder:
+    with staged(Path(out), about.command) as folder:
         write_json(folder / "summary.json", numbers)
         for file, each in zip(("generations.csv", "baseline.csv"), scored, strict=False):
             write_table(folder / file, _GENERATION_COLUMNS, each.generations)
         write_table(folder / "means.csv", _MEAN_COLUMNS, means)
-        whose = {"provenance": "; ".join(numbers["provenance"])}
+        whose = {"learner": own.learner, "provenance": "; ".join(numbers["provenance"])}
         write_table(
             folder / "learning.csv",
             (*COLUMNS, *whose),
@@ -125,6 +125,10 @@ def _write_report(
         ),
         "generations": partial(figures.by_generation, [r for r in means if r["terms"] == "all"]),
     }
+    for terms in scored[0].conditions:
+        draws[f"generations-{terms}-terms"] = partial(
+            figures.by_generation, [r for r in means if r["terms"] == terms]
+        )
     if any(each.rotations for each in scored):
         draws["rotations"] = partial(figures.rotations, {e.learner: e.rotations for e in scored})
     drawings = {stem: Drawing(stem, draw, numbers["provenance"]) for stem, draw in draws.items()}
@@ -155,6 +159,7 @@ def _write_report(
         "learning.html",
         folder / "report.html",
         **numbers,
+        by_terms={k: {each.learner: each.ends(k) for each in scored} for k in scored[0].conditions},
         measures=MEASURES,
         chains=len(own),
         last=scored[0].last_generations,

@@ -1,5 +1,6 @@
 """Iterated in-context learning: each generation's examples come from the last one's answers."""
 
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -58,7 +59,7 @@ class _Course:
     domain: Domain
     prompts: Prompts
     start: Chain
-    number: int  # among the chains with as many terms
+    number: int  # tells its random numbers from those of other chains with as many terms
     generations: int
     examples: int
     history: int
@@ -162,10 +163,12 @@ def baseline_chains(data: LearningData, domain: Domain, seed: int = 0) -> Learni
     learner, chains = NearestNeighbor(), list[Chain]()
     course = partial(_Course, domain, Prompts.read(), history=0, seed=seed)
     for chain in data.chains:
+        start = chain.generations[min(chain.generations)].system
         examples = max(len(each.trained) for each in chain.generations.values())
         run = course(
             start=chain,
-            number=sum(each.terms == chain.terms for each in chains),
+            # By the start's own pattern, so that a table's order and names change nothing.
+            number=zlib.crc32(np.packbits(start[:, None] == start).tobytes()),
             generations=max(chain.generations),
             examples=examples or EXAMPLES_PER_TERM * chain.terms,
         ).run

@@ -71,7 +71,7 @@ def color_domain(
         (form or "srgb").lower().removeprefix("cie"), ("srgb", "lab", "image"), "color format"
     )
     chips, items = survey.chips, chip_items(survey.chips)
-    features = chips.lab if form == "lab" else srgb(chips.lab)
+    rgb = srgb(chips.lab)
     size = (_PICTURE_PIXELS,) * 2
     pictures = [Picture(color, partial(Image.new, "RGB", size, color)) for color in chips.hex]
     human = read_languages(english, items) if english else []
@@ -81,8 +81,8 @@ def color_domain(
         "color",
         form,
         items,
-        features,
-        pictures if form == "image" else _written(features, 2 if form == "lab" else 3),
+        rgb,
+        {"srgb": _written(rgb, 3), "lab": _written(chips.lab, 2), "image": pictures}[form],
         ColorOptions().meanings(chips),
         read_source(source, items) if source else None,
         chips,
@@ -118,5 +118,5 @@ def stating(language: Language, provenance: str) -> Language:
     return replace(language, provenance=stated or frozenset({provenance}))
 
 
-def _written(features: Floats, digits: int) -> list[str]:
+def _written(features: Floats, digits: int) -> Sequence[Part]:
     return [f"[{', '.join(f'{value:z.{digits}f}' for value in row)}]" for row in features.tolist()]

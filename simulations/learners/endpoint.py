@@ -2,11 +2,12 @@
 
 import base64
 import json
+import logging
 import os
+import re
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from typing import Any
-from urllib.parse import urlsplit
 
 import openai
 
@@ -18,6 +19,8 @@ from simulations.learners.kinds import Connection
 _TRANSPORT_RETRIES = 8  # after a 429, a 5xx or a timeout; the client backs off between them
 _NO_KEY = "none"
 _KEPT_CHARACTERS = 2000
+_ADDRESS = re.compile(r"https?://([\w.-]+|\[[0-9a-f:]+\])(:\d{1,5})?(/[\w./~%-]*)?", re.ASCII)
+_log = logging.getLogger("viewchain")
 
 
 class Endpoint:
@@ -26,12 +29,13 @@ class Endpoint:
     def __init__(self, model: str, connection: Connection):
         self.name, self._model, self._connection = f"openai:{model}", model, connection
         url = connection.base_url or os.environ.get("OPENAI_BASE_URL") or None
-        parts = urlsplit(url or "https://default")
-        if parts.scheme not in ("http", "https") or "@" in parts.netloc or parts.query:
+        if url and not _ADDRESS.fullmatch(url):
             raise InputError(
                 "the endpoint's address must look like http://127.0.0.1:8080/v1, with no password "
                 "or query; a key goes in the variable that --key-env names"
             )
+        if {"model", "messages", "stream"} & set(connection.request):
+            raise InputError("--request cannot set the model, the messages or streaming")
         self._key = _key(connection, needed=not url)
         self._client = openai.OpenAI(
             api_key=self._key or _NO_KEY,
@@ -48,10 +52,14 @@ class Endpoint:
             hear(index, self._ask(questions[index]))
 
         pool = ThreadPoolExecutor(self._connection.concurrency)
+        calls: list[Future[None]] = []
         try:
-            for call in as_completed([pool.submit(ask, n) for n in range(len(questions))]):
+            calls += (pool.submit(ask, n) for n in range(len(questions)))
+            for call in as_completed(calls):
                 call.result()
         finally:  # Calls that have left are paid for, so their answers are waited for.
+            if not all(call.done() for call in calls):
+                _log.warning("Waiting for the calls in flight, whose answers would else be lost")
             pool.shutdown(cancel_futures=True)
 
     def _ask(self, question: Question) -> Answer:

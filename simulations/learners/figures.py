@@ -21,7 +21,7 @@ from simulations.color.controls import STEPS
 from simulations.color.portrait import centroids, palette_picture
 from simulations.efficiency.plane import draw_limit
 from simulations.learners.domains import Domain
-from simulations.learners.measures import MEASURES, Row
+from simulations.learners.measures import MEASURES, Row, is_alignment
 from simulations.reporting import ACCENT, GRAY, INK, WARM, WIDTH
 
 _LEARNER_COLORS = (ACCENT, WARM)  # the learner, and the baseline
@@ -93,6 +93,7 @@ def trajectories(backdrop: Backdrop, panels: Mapping[str, Sequence[Row]]) -> Fig
     ):
         backdrop.draw(axes, every)
         axes.set_title(_short(title), parse_math=False)
+        axes.plot([], "x", color=INK, ms=4, mew=0.8, label="start")
         for _, generations in groupby(rows, lambda row: row["chain"]):
             chain = list(generations)
             places, count = _places(chain), chain[0]["terms"]
@@ -132,7 +133,7 @@ def by_generation(means: Sequence[Row]) -> Figure:
             axes.plot(at, mean, ".-", color=color, lw=1, ms=3, label=_short(learner))
             axes.fill_between(at, low, high, color=color, alpha=0.18, lw=0)
         tallest = max(row["mean"] for row in means if row["measure"] == measure)
-        top = 1.03 if "lignment" in MEASURES[measure] else 1.25 * tallest + 0.01
+        top = 1.03 if is_alignment(measure) else 1.25 * tallest + 0.01
         axes.set(xlabel="Generation", ylim=(-top / 50, top))
         axes.set_title(MEASURES[measure], size=7.5)
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
@@ -150,7 +151,13 @@ def rotations(by_learner: Mapping[str, Mapping[str, Floats]]) -> Figure:
                 mean, half = mean_interval(added[measure])
                 axes.plot(STEPS, mean, color=color, lw=1, label=_short(learner))
                 axes.fill_between(STEPS, mean - half, mean + half, color=color, alpha=0.18, lw=0)
-        axes.set(xlabel="Rotation, columns", ylabel="Change", title=MEASURES[measure])
+        reach = 2.5 * max(
+            np.abs(each[measure].mean(axis=0)).max() for each in by_learner.values() if each
+        )
+        axes.set_ylim(np.clip(axes.get_ylim(), -reach - 1e-3, reach + 1e-3).tolist())
+        axes.set(
+            xlabel="Rotation, columns", ylabel="Rotated less unrotated", title=MEASURES[measure]
+        )
     _legend(figure)
     return figure
 
@@ -163,7 +170,9 @@ def maps_through_time(
     blank = np.zeros((height, width, 4))
     tiles = np.array([[chain.get(n, blank) for n in generations] for chain in maps.values()])
     names = [(list(maps), "Chain"), (list(generations), "Generation")]
-    if width > height:
+    if width == height:
+        names[1] = names[1][0], "Generation (in each square, radius across and angle down)"
+    else:
         tiles, names = tiles.swapaxes(0, 1), names[::-1]
     tiles = np.pad(tiles, ((0, 0), (0, 0), (1, 1), (1, 1), (0, 0)))
     mosaic = np.concatenate(np.concatenate(tiles, axis=1), axis=1)
@@ -203,7 +212,7 @@ def namers(backdrop: Backdrop, rows: Sequence[Row]) -> Figure:
         plane.annotate(numbers, place, (5, -2), textcoords="offset points", size=7)
     at = np.arange(1, len(rows) + 1)
     for measure, marker, color in (
-        ("english_alignment", "*", INK),
+        ("english_alignment", "D", INK),
         ("wcs_alignment", "s", WARM),
         ("ib_alignment", "^", "#1b7445"),
     ):
@@ -219,11 +228,11 @@ def namers(backdrop: Backdrop, rows: Sequence[Row]) -> Figure:
             )
     ladder.set(
         xlabel="Alignment, 1 − NID",
-        ylabel="Learner",
         xlim=(-0.03, 1.03),
         ylim=(len(rows) + 0.6, 0.4),
-        yticks=at,
     )
+    names = [f"{n}. {_short(row['learner'], 26)}" for n, row in enumerate(rows, 1)]
+    ladder.set_yticks(at, names, size=6.5, parse_math=False)
     ladder.grid(axis="y", color="#eef0f4")
     _legend(figure)
     return figure
@@ -233,8 +242,8 @@ def _places(rows: Sequence[Row]) -> Floats:
     return np.array([(row["complexity"], row["accuracy"]) for row in rows])
 
 
-def _short(name: str) -> str:
-    return name if len(name) <= 48 else f"…{name[-46:]}"
+def _short(name: str, most: int = 48) -> str:
+    return name if len(name) <= most else f"…{name[1 - most :]}"
 
 
 def _grid(count: int, columns: int, height: float) -> tuple[Figure, list[Axes]]:

@@ -24,7 +24,7 @@ MEASURES = {
     "wcs_alignment": "WCS alignment",
     "english_alignment": "English alignment",
     "words": "Words in use",
-    "stability": "Alignment to the last generation",
+    "stability": "Alignment to the one before",
 }
 SCORES = (*list(MEASURES)[:-1], "beta", "english_gnid", "closest_language", "unanswered")
 
@@ -88,10 +88,24 @@ class ChainScores:
         last = {row["chain"]: row for row in self.generations}
         return [row for row in last.values() if row["generation"]]
 
+    @property
+    def conditions(self) -> list[int]:
+        """The numbers of terms, if there are several."""
+        terms = sorted({chain.terms for chain in self.data.chains})
+        return terms if len(terms) > 1 else []
+
+    def ends(self, terms: int | None = None) -> dict[str, dict[str, Row]]:
+        """The means of the chains' first generations, and of their last."""
+        first = list({row["chain"]: row for row in reversed(self.generations)}.values())
+        return {
+            end: summarise([row for row in rows if terms in (None, row["terms"])])
+            for end, rows in (("first", first), ("last", self.last_generations))
+        }
+
     def means(self) -> Iterator[Row]:
         """Over chains, by generation: for all of them, and for each number of terms."""
         groups = defaultdict(list)
-        several = len({chain.terms for chain in self.data.chains}) > 1
+        several = bool(self.conditions)
         for row in sorted(self.generations, key=lambda row: row["generation"]):
             for terms in ("all", *[row["terms"]] * several):
                 groups[terms, row["generation"]].append(row)
@@ -118,12 +132,22 @@ class ChainScores:
 def summarise(rows: Sequence[Row]) -> dict[str, Row]:
     """Each measure's mean, with its 95% interval."""
     values = {measure: [row[measure] for row in rows if measure in row] for measure in MEASURES}
-    return {measure: _estimate(np.array(each)) for measure, each in values.items() if each}
+    return {
+        measure: _estimate(np.array(each), 0, 1 if is_alignment(measure) else np.inf)
+        for measure, each in values.items()
+        if each
+    }
 
 
-def _estimate(values: Floats) -> Row:
+def is_alignment(measure: str) -> bool:
+    return measure.endswith("alignment") or measure == "stability"
+
+
+def _estimate(values: Floats, least: float = -np.inf, most: float = np.inf) -> Row:
     mean, half = map(float, mean_interval(values))
-    low, high = (mean - half, mean + half) if len(values) > 1 else (None, None)
+    low, high = (
+        (max(mean - half, least), min(mean + half, most)) if len(values) > 1 else (None, None)
+    )
     return {"mean": mean, "low": low, "high": high, "chains": len(values)}
 
 

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from experiments.dataset.domains import Language, tally
-from experiments.dataset.files import staged
-from experiments.dataset.folder import QUATERNION
+from experiments.dataset.output import staged
 from experiments.dataset.tables import write_table
+from experiments.dataset.views import QUATERNION
 from models.arrays import Floats, Ints
 from simulations.learners.base import Learner
 from simulations.learners.domains import Domain
@@ -45,8 +45,8 @@ def write_color_naming(
             "provenance": provenance,
         }
 
-    rows = list(map(scored, languages))
-    numbers = (about or RunRecord()).summary(
+    rows, about = list(map(scored, languages)), about or RunRecord()
+    numbers = about.summary(
         domain,
         [
             f"{r['learner']} uses one word, which has ε = 0 yet says nothing."
@@ -57,7 +57,7 @@ def write_color_naming(
         learners={row["learner"]: row for row in rows},
         english=domain.english and scored(domain.english),
     )
-    with staged(Path(out), "learn") as folder:
+    with staged(Path(out), about.command) as folder:
         write_json(folder / "summary.json", numbers)
         write_table(folder / "learners.csv", ("learner", *SCORES, "provenance"), rows)
         write_table(
@@ -101,7 +101,7 @@ def write_view_naming(
         for name, each in chosen.items()
         for repeat, view in np.argwhere(each >= 0).tolist()
     )
-    with staged(Path(out), "learn") as folder:
+    with staged(Path(out), about.command) as folder:
         columns = ("object", "view", *QUATERNION, "word", "learner", "provenance")
         write_table(folder / "naming.csv", columns, rows)
         write_json(folder / "summary.json", about.summary(None, provenance=[learner.provenance]))

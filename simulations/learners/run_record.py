@@ -10,6 +10,7 @@ from simulations.records import record
 
 @dataclass(frozen=True)
 class RunRecord:
+    command: str = "learn"  # One command's results never replace another's.
     parameters: Mapping[str, Any] = field(default_factory=dict)
     hashes: Mapping[str, str] = field(default_factory=dict)
     notes: Sequence[str] = ()

@@ -13,7 +13,7 @@ from models.arrays import Floats, Ints
 from models.convergence import Convergence, convergence
 from models.nameability import nameability
 from models.resampling import Nodes
-from models.spaces import SPACES
+from models.spaces import SPACES, count_cells
 
 MIN_CHAINS = 10
 MIN_NAMED_VIEWS = 24
@@ -145,10 +145,9 @@ def gather_chains(data: DataSet, name: str, model: ViewModel) -> Chains:
     memory, space = data.memory[name], SPACES[model.space]
     _check_chains(name, memory.nodes)
     lattice, fine = space.lattice(model.lattice_points), space.lattice(model.fine_points)
-    points = space.locate(memory.views)
-    cells = space.snap(points, fine)
+    cells = space.snap(space.locate(memory.views), fine)
     found = convergence(memory.nodes, cells, fine, model.kde_variance)
-    counts = models.histograms(points, memory.nodes.iterations, fine)
+    counts = count_cells(cells, memory.nodes.iterations, len(fine))
     comparison = models.Comparison(counts, lattice, fine, model.kde_variance, found.pooled_from)
     return Chains(memory, fine, cells, found, comparison)
 

@@ -71,3 +71,20 @@ def test_mistakes_get_a_message(run, lab, tmp_path):
         port = taken.getsockname()[1]
         assert "try another --port" in run("serve", lab.folder, "--port", port, fails=True)
     assert "holds another study" in run("demo", lab.folder, fails=True)
+
+
+def test_a_bad_output_folder_is_refused_before_the_work(run, tmp_path):
+    (tmp_path / "report.html").touch()
+    assert "was not written by" in run("simulate", "nowhere", "--out", tmp_path, fails=True)
+    assert "is a file" in run("analyze", "nowhere", "--out", tmp_path / "report.html/x", fails=True)
+
+
+def test_quick_commands_import_nothing_heavy(lab):
+    probe = (
+        "import atexit, sys; from app.cli import main; "
+        "atexit.register(lambda: print(*sys.modules, sep='\\n')); main(sys.argv[1:])"
+    )
+    heavy = {"alembic", "flask", "joblib", "matplotlib", "scipy", "sklearn", "torch"}
+    for command, more in ((["--help"], {"sqlalchemy"}), (["status", lab.folder], set())):
+        said = subprocess.check_output([sys.executable, "-c", probe, *command], text=True).split()
+        assert "typer" in said and not (heavy | more) & set(said)

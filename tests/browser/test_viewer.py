@@ -1,3 +1,5 @@
+import io
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -27,17 +29,16 @@ def test_the_browser_draws_what_pyrender_draws(serve, visitor, tmp_path, name, d
     person.page.evaluate(
         "canvas.style.cssText = 'position:fixed;inset:100px 0;width:400px;height:400px'"
     )
-    seen, views = {}, {}
+    seen, views = [], []
     for number in range(1, 4):
         person.page.wait_for_selector(f"#count:text-is('Trial {number} of 72')")
         person.wait("respond")
-        path = tmp_path / f"{number}.png"
-        seen[path], views[path] = person.picture(), person.trial["stimulus"]["view"]
+        seen.append(person.picture())
+        views.append(person.trial["stimulus"]["view"])
         person.choose("top")
 
-    render_views(mesh, views, Display(**display), 800)
-    for path, ours in seen.items():
-        theirs = np.array(Image.open(path), dtype=float)
+    for ours, png in zip(seen, render_views(mesh, Display(**display), 800, views), strict=True):
+        theirs = np.array(Image.open(io.BytesIO(png)), dtype=float)
         print(f"{name}: IoU {overlap(ours, theirs):.4f}")
         assert overlap(ours, theirs) >= 0.99
         assert np.abs(ours - theirs)[theirs < 240].mean() < 6

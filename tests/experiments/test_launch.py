@@ -77,7 +77,8 @@ def test_a_live_mesh_cannot_be_replaced_or_removed(lab, run):
     lab.launch()
     said = run("add-object", lab.folder, BUILT_IN / "van.ply", "--name", "Shoe", fails=True)
     assert "is live" in said
-    path = lab.study.add_object("shoe", Mesh.read(BUILT_IN / "van.ply"))
+    lab.study.add_object("shoe", Mesh.read(BUILT_IN / "van.ply"))
+    path = lab.folder / "objects" / "shoe.ply"
     with pytest.raises(InputError, match="the mesh of shoe differs"):
         lab.restart()
     path.rename(path.with_name("van.ply"))

@@ -75,8 +75,8 @@ def test_a_migration_is_preceded_by_a_backup_that_restores(
     before = everything(lab.database)
     later = shutil.copytree(storage.MIGRATIONS, tmp_path / "later")
     newest = max(path.name[:4] for path in later.glob("versions/*.py"))
-    (later / "versions" / "next.py").write_text(
-        f"from alembic import op\nrevision, down_revision = 'next', '{newest}'\n"
+    (later / "versions" / "9999_next.py").write_text(
+        f"from alembic import op\nrevision, down_revision = '9999', '{newest}'\n"
         "def upgrade(): op.execute('ALTER TABLE people ADD COLUMN extra TEXT')"
     )
     with monkeypatch.context() as patch:

@@ -1,7 +1,12 @@
+import unicodedata
+
 import pytest
 
+from experiments.dataset import read_dataset
+from experiments.export import export
 from experiments.settings import Settings
-from experiments.study import BUILT_IN, create_study, load_study
+from experiments.stimuli.mesh import Mesh
+from experiments.study import BUILT_IN, create_study, edit_settings, load_study
 from models import InputError
 
 
@@ -38,7 +43,8 @@ def test_files_read_the_same_as_notepad_saves_them(folder, encoding):
         ("study.toml", "chains = 500", "chain = 5", "memory.chain is not .* did you mean chains"),
         ("study.toml", "chains = 500", "chains = 0", "memory.chains is 0"),
         ("study.toml", "chains = 500", "chains = true", "memory.chains is True"),
-        ("study.toml", "= 3.50", "= 3,50", "line 22.*decimals take a point"),
+        ("study.toml", "views = 1944", "views = 1,944", "line 25.*thousands take no separator"),
+        ("study.toml", "chains = 500", "chains = 5\nChains = 6", "chains is there twice"),
         ("study.toml", "= 45", "= nan", "margin_deg is nan"),
         ("study.toml", '"back"', '"Front"', "'front' is there twice"),
         ("study.toml", "base_pay = 0.50", "base_pay = 0.505", "recruitment.memory.base_pay is"),
@@ -61,8 +67,36 @@ def test_a_study_is_never_overwritten(folder):
         create_study(folder, [])
 
 
-@pytest.mark.parametrize("name", ["../up", "a/b", ".hidden", "=sum", "x" * 61, "two\nlines"])
-def test_an_unsafe_object_name_is_refused(folder, name):
+def test_settings_read_the_same_as_people_type_them(folder):
+    before = load_study(folder).settings
+    for old, new in (
+        ("[naming]", "\n\n[ Naming ]"),
+        ("max_bonus = 3.50", "Max_Bonus=3,50"),
+        ("ambient = 0.08", "ambient = 0,080"),
+        ("names_per_view", '"Names per view"'),
+    ):
+        rewrite(folder / "study.toml", old, new)
+    assert load_study(folder).settings == before
+    edit_settings(folder, naming={"names_per_view": 3})
+    assert load_study(folder).settings.naming.names_per_view == 3
+
+
+def test_any_object_name_stays_inside_the_study_and_comes_back(make_lab, tmp_path):
+    lab, names = make_lab(objects=()), ["../up", "a/b c", ".hidden", "=sum", "the\u0301ière", "nul"]
+    for name in names:
+        lab.study.add_object(name, Mesh.read(BUILT_IN / "camera.ply"))
+    kept = sorted(unicodedata.normalize("NFC", name) for name in names)
+    assert lab.study.objects == kept
+    lab.restart()
+    for name in names:
+        lab.join(object=name).work()
+    export(lab.database, tmp_path / "data")
+    assert read_dataset(tmp_path / "data").objects() == kept
+    assert len(list((tmp_path / "data" / "objects").iterdir())) == len(names)
+
+
+@pytest.mark.parametrize("name", ["..", " ", "x" * 200, "two\nlines"])
+def test_an_unusable_object_name_is_refused(folder, name):
     study = load_study(folder)
     with pytest.raises(InputError, match="cannot name an object"):
         study.add_object(name, study.mesh("coffee maker"))

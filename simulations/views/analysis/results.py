@@ -9,7 +9,7 @@ import numpy as np
 
 import models
 from experiments.dataset.attempts import Attempts
-from experiments.dataset.files import staged
+from experiments.dataset.output import staged
 from models.modes import nearest
 from models.nameability import nameability
 from models.resampling import LEVEL
@@ -39,7 +39,9 @@ def write_analysis(
 def summary(analysis: Analysis) -> dict[str, Any]:
     """The contents of ``analysis.json``."""
     words = analysis.words
-    return record(analysis.hashes, asdict(analysis.options)) | {
+    return record(
+        analysis.hashes, asdict(analysis.options) | {"convention": analysis.data.convention}
+    ) | {
         "left_out": analysis.left_out,
         "word_list": words and asdict(words) | {"provenance": sorted(words.provenance)},
         "objects": {name: _numbers(each) for name, each in analysis.objects.items()},

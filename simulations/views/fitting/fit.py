@@ -23,7 +23,7 @@ from simulations.views.fitting.grid import (
     check_size,
     gather,
     rotation_null,
-    search_grid,
+    search_grids,
 )
 from simulations.views.fitting.roll import Rolls, predict_rolls
 from simulations.views.fitting.theories import MOST_OTHERS, Contest, compare_theories
@@ -146,10 +146,12 @@ def fit_views(
     check_size(model, len(usable), iterations)
 
     grids, nulls = {}, []
-    for each in usable:
-        grids[each.name], patterns = search_grid(each, model, workers, iterations, seed)
+    for each, grid in zip(
+        usable, search_grids(usable, model, workers, iterations, seed), strict=True
+    ):
         rotations = models.random_views(random_for(seed, each.name), permutations)
-        nulls.append(rotation_null(each, patterns, rotations, workers))
+        grids[each.name] = grid
+        nulls.append(rotation_null(each, grid, rotations, workers))
 
     def rivals(evidence: Evidence) -> tuple[float, Floats, Contest | None]:
         return _against_rivals(evidence, model, grids, bootstrap, seed)
@@ -172,7 +174,14 @@ def fit_views(
             *(one_word_rs[number], nulls[number], intervals, contests[number]),
         )
     settings = {"source": Path(source).name, "permutations": permutations, "bootstrap": bootstrap}
-    return Fit(data, model, {**settings, "seed": seed}, hashes, fits, left_out)
+    return Fit(
+        data,
+        model,
+        {**settings, "convention": data.convention, "seed": seed},
+        hashes,
+        fits,
+        left_out,
+    )
 
 
 def _against_rivals(
@@ -180,7 +189,7 @@ def _against_rivals(
 ) -> tuple[float, Floats, Contest | None]:
     """The one-word model's r, the grid's r in each bootstrap sample, and the contest."""
     name, chains, own = evidence.name, evidence.chains, grids[evidence.name]
-    one_word = search_grid(evidence, replace(model, betas=(1,), ib_steps=None), Workers(1))[0]
+    one_word = search_grids([evidence], replace(model, betas=(1,), ib_steps=None), Workers(1))[0]
     if not bootstrap:
         return float(one_word.r.max()), np.empty((0, *own.r.shape)), None
     rng = random_for(seed, name, "halves")
@@ -219,7 +228,9 @@ def _sources(
         return {fold(name): views for name, views in data.canonical.items()}, data.hashes
     if not (path := Path(source)).is_file():
         raise InputError(f"the source {source} is no file; give uniform, canonical or a CSV file")
-    lists = {fold(name): views for name, views in read_view_lists(path, weighted=True)}
+    lists = {
+        fold(name): views for name, views in read_view_lists(path, data.convention, weighted=True)
+    }
     return lists, data.hashes | {f"source: {path.name}": file_hash(path)}
 
 

@@ -1,7 +1,9 @@
 """The view model's predictions for one object, in every cell of the grid."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 
 import numpy as np
 
@@ -45,6 +47,19 @@ class Grid:
     accuracy: Floats
     encoders: list[list[Floats]]  # [σ_p][β]
 
+    @classmethod
+    def of(
+        cls, curves: Sequence[models.IBCurve], beliefs: Sequence[Floats], r: Sequence[Floats]
+    ) -> "Grid":
+        """From one of each for each σ_p."""
+        return cls(
+            np.stack(beliefs, axis=1),
+            np.stack(r, axis=1),
+            np.column_stack([curve.complexity for curve in curves]),
+            np.column_stack([curve.accuracy for curve in curves]),
+            [[encoder.astype(np.float32) for encoder in curve.encoders] for curve in curves],
+        )
+
 
 def gather(data: DataSet, name: str, model: ViewModel, source: ViewList | None = None) -> Evidence:
     """Make an object's data ready for fitting, or say why they cannot be fitted."""
@@ -65,43 +80,40 @@ def check_size(model: ViewModel, objects: int, iterations: int) -> None:
         )
 
 
-def search_grid(
-    evidence: Evidence, model: ViewModel, workers: Workers, iterations: int = 0, seed: int = 0
-) -> tuple[Grid, Floats]:
-    """Predict at least so many iterations in each cell, and score it. Returns the patterns too."""
-    work = partial(
-        _search_sigma_p, evidence, model, max(iterations, evidence.chains.iterations), seed
-    )
-    curves, beliefs, patterns, r = zip(
-        *workers.map(work, model.sigma_ps, f"Fitting {evidence.name}"), strict=True
-    )
-    grid = Grid(
-        np.stack(beliefs, axis=1),
-        np.stack(r, axis=1),
-        np.column_stack([curve.complexity for curve in curves]),
-        np.column_stack([curve.accuracy for curve in curves]),
-        [[encoder.astype(np.float32) for encoder in curve.encoders] for curve in curves],
-    )
-    return grid, np.stack(patterns, axis=1)
+def search_grids(
+    objects: Sequence[Evidence],
+    model: ViewModel,
+    workers: Workers,
+    iterations: int = 0,
+    seed: int = 0,
+) -> list[Grid]:
+    """Predict at least so many iterations in each cell of each object's grid, and score it."""
+    cells = list(product(objects, model.sigma_ps))
+    results = workers.stream(partial(_search_sigma_p, model, iterations, seed), cells, "Fitting")
+    grids, column = [], []
+    for result in results:
+        column.append(result)
+        if len(column) == len(model.sigma_ps):
+            grids.append(Grid.of(*zip(*column, strict=True)))
+            column = []
+    return grids
 
 
-def rotation_null(
-    evidence: Evidence, patterns: Floats, rotations: Floats, workers: Workers
-) -> Floats:
+def rotation_null(evidence: Evidence, grid: Grid, rotations: Floats, workers: Workers) -> Floats:
     """Refit the whole grid to the memory data after each rotation, and keep each best r."""
     if not len(rotations):
         return np.empty(0)
     blocks = np.array_split(rotations, -(-len(rotations) // _ROTATIONS_AT_ONCE))
-    refit = evidence.chains.comparison.refitter(patterns)
+    refit = evidence.chains.comparison.refitter(evidence.patterns(grid.beliefs))
     return np.concatenate(workers.map(refit, blocks, f"Testing {evidence.name}"))
 
 
 def _search_sigma_p(
-    evidence: Evidence, model: ViewModel, iterations: int, seed: int, sigma_p: float
-) -> tuple[models.IBCurve, Floats, Floats, Floats]:
-    names = evidence.names
+    model: ViewModel, iterations: int, seed: int, cell: tuple[Evidence, float]
+) -> tuple[models.IBCurve, Floats, Floats]:
+    evidence, sigma_p = cell
+    names, iterations = evidence.names, max(iterations, evidence.chains.iterations)
     curve, beliefs = models.predict(
         model, names.viewspace, names.lattice, sigma_p, iterations, evidence.source, seed
     )
-    patterns = evidence.patterns(beliefs)
-    return curve, beliefs, patterns, evidence.chains.comparison.r(patterns)
+    return curve, beliefs, evidence.chains.comparison.r(evidence.patterns(beliefs))

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from experiments.dataset.files import file_name, staged
+from experiments.dataset.files import file_name
+from experiments.dataset.output import staged
 from simulations.records import record, write_json
 from simulations.views.fitting.fit import Fit, ObjectFit
 from simulations.workers import Workers

@@ -1,3 +1,5 @@
+import io
+
 import numpy as np
 import pytest
 import trimesh
@@ -168,10 +170,10 @@ def test_a_bad_file_is_named(tmp_path, name, content, message):
 
 
 @pytest.mark.usefixtures("opengl")
-def test_a_sketch_matches_pyrender_in_outline_and_shading(tmp_path):
+def test_a_sketch_matches_pyrender_in_outline_and_shading():
     mesh, view = Mesh.read(BUILT_IN / "grand_piano.ply"), Rotation.random(rng=1).as_quat()
-    render_views(mesh, {tmp_path / "a.png": view}, Display(), 256)
-    theirs = np.array(Image.open(tmp_path / "a.png"), dtype=float)
+    (png,) = render_views(mesh, Display(), 256, [view])
+    theirs = np.array(Image.open(io.BytesIO(png)), dtype=float)
     ours = np.array(sketch(mesh, view, Display(), 256), dtype=float)
     inside = ours[:, :, 3] == 255
     assert (inside & (theirs < 250)).sum() / ((ours[:, :, 3] > 0) | (theirs < 250)).sum() > 0.93

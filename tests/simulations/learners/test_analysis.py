@@ -79,11 +79,15 @@ def test_the_human_shepard_chains_match_their_authors_statistics(run, shared, tm
     assert len(csv_rows(tmp_path / "baseline.csv")) == len(ours)
     assert "Human data" in (tmp_path / "report.html").read_text()
 
-    run("learn", "analyze", tmp_path, "--out", tmp_path / "again", "--no-report")
-    again = csv_rows(tmp_path / "again/generations.csv")
-    assert [float(r["epsilon"]) for r in again] == pytest.approx(
-        [float(r["epsilon"]) for r in ours.values()]
-    )
+    header, *rows = (tmp_path / "learning.csv").read_text().splitlines()
+    (tmp_path / "sorted.csv").write_text("\n".join([header, *sorted(rows, reverse=True)]))
+    run("learn", "analyze", tmp_path / "sorted.csv", "--out", tmp_path / "again", "--no-report")
+    for file in ("generations.csv", "baseline.csv"):
+        first, again = (
+            {(r["chain"], r["generation"]): float(r["epsilon"]) for r in csv_rows(folder / file)}
+            for folder in (tmp_path, tmp_path / "again")
+        )
+        assert again == pytest.approx(first)
 
 
 def test_the_baseline_is_the_nearest_neighbor_and_grows_efficient(colors, tmp_path):
@@ -100,13 +104,16 @@ def test_the_baseline_is_the_nearest_neighbor_and_grows_efficient(colors, tmp_pa
     found = write_chains(score_chains("nearest-neighbor", data, colors), colors, tmp_path)[
         "learners"
     ]
-    first, last, rotations = found["nearest-neighbor"].values()
+    first, last, rotations, by_terms = found["nearest-neighbor"].values()
     assert last["epsilon"]["high"] < first["epsilon"]["low"]
     for measure in ("ib_alignment", "wcs_alignment", "english_alignment"):
         assert last[measure]["low"] > first[measure]["high"]
     assert rotations["wcs_alignment"]["mean"] > 0 and rotations["epsilon"]["chains"] == 6
+    assert [each["first"]["words"]["mean"] for each in by_terms.values()] == [3, 6]
     stems = {path.stem for path in (tmp_path / "figures").glob("*.pdf")}
-    assert stems == {"plane", "generations", "rotations", "maps-1", "maps-2"}
+    assert stems == {"plane", "generations", "rotations", "maps-1", "maps-2"} | {
+        f"generations-{k}-terms" for k in (3, 6)
+    }
 
 
 def test_alignments_against_scikit_learn_and_unanswered_items(colors):
@@ -146,7 +153,7 @@ def test_a_table_of_chains_is_checked(tmp_path):
         path.write_text("\n".join(["chain,generation,item,word", *rows]))
         return read_learning(path, domain)
 
-    (chain,) = read(rows[:-2]).chains
+    (chain,) = read([*rows[:-2], "a,2,63,NA"]).chains
     assert list(chain.generations) == [0, 2] and chain.terms == 3
     assert [chain.words[w] for w in chain.generations[2].system[:3]] == ["w1", "w2", "w0"]
     assert chain.generations[2].system[-2:].tolist() == [-1, -1]
@@ -167,4 +174,9 @@ def test_mistakes_get_a_message(run, tmp_path):
     assert "OPENAI_API_KEY is not set" in run(*iterate, "openai:x", fails=True)
     assert "only 64 items" in run(*iterate, "nearest-neighbor", "--terms", 14, fails=True)
     assert "the limit is" in run(*iterate, "nearest-neighbor", "--chains", 10**6, fails=True)
+    assert "must look like" in run(*iterate, "openai:x", "--base-url", "http://a:1x/v1", fails=True)
+    run(*iterate, "nearest-neighbor", "--no-report")
+    (other := tmp_path / "other").mkdir()
+    (other / "learning.csv").write_bytes((tmp_path / "learning.csv").read_bytes())
+    assert "was not written by" in run("learn", "analyze", other, "--out", tmp_path, fails=True)
     assert "JSON object" in run(*iterate, "nearest-neighbor", "--request", "[1]", fails=True)

@@ -1,6 +1,7 @@
 import base64
 import io
 import json
+import signal
 import subprocess
 import sys
 import time
@@ -92,6 +93,21 @@ def test_a_killed_run_resumes_to_the_same_result(run, endpoint, tmp_path):
         assert (tmp_path / "whole" / file).read_bytes() == (tmp_path / "killed" / file).read_bytes()
     assert "64 calls to make" in run(*iterate(endpoint, tmp_path / "killed", generations=4))
     assert "192 calls to make" in run(*arguments, "--request", '{"seed": 1}', "--dry-run")
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_run_keeps_the_calls_in_flight(endpoint, tmp_path, ending):
+    endpoint.trouble = lambda *_: time.sleep(0.4)
+    command = [sys.executable, "-m", "app", *map(str, iterate(endpoint, tmp_path))]
+    # A test run in the background would hand down an ignored SIGINT.
+    with subprocess.Popen(
+        command, preexec_fn=lambda: signal.signal(ending, signal.SIG_DFL)
+    ) as process:
+        while len(endpoint.requests) < 4 and process.poll() is None:
+            time.sleep(0.005)
+        process.send_signal(ending)
+    logged = (tmp_path / "answers.jsonl").read_text().splitlines()
+    assert process.returncode and 4 <= len(logged) == len(endpoint.requests) < 20
 
 
 def test_keys_go_only_where_they_are_sent_and_are_never_written(
