@@ -17,12 +17,14 @@ import numpy as np
 from models.arrays import Floats, normalize
 from models.naming_systems import complexity_accuracy
 
-_TOLERANCE = 1e-6  # change in F at which to stop, per unit of min(β, 10)
+_TOLERANCE = 1e-6  # change in F at which to stop, per unit of min(β², 30)
 _FREE = 1e-6  # a rise in F that counts as none
 _ALIKE = 0.995  # overlap of two words' uses from which a merger is considered
+_RELATED = 0.3  # the same, once the updates have settled
 _PRUNE_EVERY = 8
 _MAX_UPDATES = 2000
-_FLOAT32_UP_TO_BETA = 20
+_FLOAT32_UP_TO_BETA = 2000
+_ROUNDING = 2  # the noise in F, in units of β times the precision
 _LONGEST_STEP = 1.3  # the factor in β − 1 over which betas may be skipped
 _SHARED_LOSS = 1e-4  # bits of F, per unit of min(β, 10)
 _SHARED_BITS = 0.02  # of complexity, per unit of min(β, 5)
@@ -140,7 +142,8 @@ def _apart(above: Solution, high: float, below: Solution, low: float) -> float:
 
 
 def _converge(problem: _Problem, encoder: Floats, beta: float) -> Floats:
-    tolerance = _TOLERANCE * min(beta, 10)
+    noise = _ROUNDING * beta * float(np.finfo(problem.source.dtype).eps)
+    tolerance = max(_TOLERANCE * min(beta**2, 30), noise)
     encoder = np.maximum(encoder, problem.floor).astype(problem.source.dtype, order="C")
     log_encoder = previous_logits = np.log(encoder)
     previous, run = np.inf, 0  # F before this update; updates since momentum was last reset
@@ -158,7 +161,7 @@ def _converge(problem: _Problem, encoder: Floats, beta: float) -> Floats:
 
         settled = run >= 2 and previous - objective < tolerance
         if settled or update % _PRUNE_EVERY == 0:
-            pruned = _prune(joint, heard, words, beta, alike=0 if settled else _ALIKE)
+            pruned = _prune(joint, heard, words, beta, alike=_RELATED if settled else _ALIKE)
             if len(pruned) < len(joint):
                 encoder = pruned / pruned.sum(axis=0)
                 log_encoder, previous, run = np.log(encoder), np.inf, 0
@@ -186,7 +189,8 @@ def _prune(joint: Floats, heard: Floats, words: Floats, beta: float, alike: floa
     def lost(table: Floats) -> Floats:
         """The entropy that a table loses by each merger."""
         a, b = table[first], table[second]
-        return (a * np.log1p(b / a) + b * np.log1p(a / b)).sum(axis=1)
+        both = a + b
+        return np.vecdot(a, np.log(both / a)) + np.vecdot(b, np.log(both / b))
 
     cost = lost(joint) - beta * lost(heard) + (beta - 1) * lost(words[:, None])
     merged, keep, touched = joint.copy(), words * beta > _FREE, set()

@@ -1,5 +1,7 @@
 """The `viewchain` command. Each command imports what it needs, so that the others start quickly."""
 
+import atexit
+import gc
 import io
 import signal
 import sys
@@ -56,6 +58,9 @@ cli.add_typer(learning.cli, name="learn")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    # Imports and tables make many objects and little garbage, and none needs collecting at exit.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Not every console can show β.
     # A job's time limit or a closed terminal ends it as Ctrl-C would, with nothing left half done.

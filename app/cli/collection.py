@@ -17,7 +17,10 @@ from app.cli.common import (
 )
 
 if TYPE_CHECKING:
+    from sqlalchemy import Connection
+
     from experiments.progress import Progress
+    from experiments.study import Study
 
 
 def serve(
@@ -38,7 +41,9 @@ def serve(
 
     start_logging()
     with serving(folder, host, port, workers) as server, suppress(KeyboardInterrupt):
-        _print_gates(folder)
+        study, database = open_study(folder)
+        with closing(database), database.read() as connection:
+            _print_gates(study, connection)
         typer.echo(f"Serving {folder}; Ctrl-C stops it. The dashboard, and participants' links:")
         for page in ("dashboard", *task_names(None)):
             typer.echo(f"  {server.url}/{page}")
@@ -79,8 +84,9 @@ def status(folder: StudyFolder) -> None:
     """Show how far each task and object has come."""
     from experiments.progress import progress
 
-    _print_gates(folder)
-    with open_study(folder)[1].read() as connection:
+    study, database = open_study(folder)
+    with database.read() as connection:
+        _print_gates(study, connection)
         batches = progress(connection)
     if batches:
         _print_batches(batches)
@@ -120,20 +126,18 @@ def export(
         _print_batches(left_out)
 
 
-def _print_gates(folder: Path) -> None:
+def _print_gates(study: "Study", connection: "Connection") -> None:
     from experiments.launch import unlaunched_edits
     from experiments.offers import get_gate
 
-    study, database = open_study(folder)
-    with closing(database), database.read() as connection:
-        edited = unlaunched_edits(connection, study)
-        for task in task_names(None):
-            gate = get_gate(connection, task)
-            phase = f"live, for at most {gate.cap:,} people" if gate.offer_id else "a pilot"
-            if not study.settings.task(task).objects(study.objects):
-                phase += " with no objects (see `viewchain add-object`)"
-            waiting = " Your edits reach it only after `viewchain launch`." * (task in edited)
-            typer.echo(f"{task} is {phase}, and {gate.door}.{waiting}")
+    edited = unlaunched_edits(connection, study)
+    for task in task_names(None):
+        gate = get_gate(connection, task)
+        phase = f"live, for at most {gate.cap:,} people" if gate.offer_id else "a pilot"
+        if not study.settings.task(task).objects(study.objects):
+            phase += " with no objects (see `viewchain add-object`)"
+        waiting = " Your edits reach it only after `viewchain launch`." * (task in edited)
+        typer.echo(f"{task} is {phase}, and {gate.door}.{waiting}")
 
 
 def _print_batches(batches: list["Progress"]) -> None:
