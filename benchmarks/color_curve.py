@@ -1,15 +1,11 @@
-"""The IB curve of the 330 color chips, against the textbook baseline and published solvers.
+"""The IB curve of the 330 color chips, against the textbook baseline and published solvers."""
 
-Run it as ``python -m benchmarks.color_curve WCS [--threads N] [--peers VENV]``. It exits with an
-error if the answers are outside the accuracy bound.
-"""
-
-import argparse
 import json
 import os
 import subprocess
 import sys
 import tempfile
+from argparse import Namespace
 from pathlib import Path
 
 import numpy as np
@@ -63,12 +59,7 @@ def against_peer(
     ]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("wcs", type=Path, help="the folder of the World Color Survey")
-    parser.add_argument("--threads", type=int, default=1, help="for both sides")
-    parser.add_argument("--peers", type=Path, help="an environment with embo and dit")
-    options = parser.parse_args()
+def run(options: Namespace) -> None:
     survey = read_wcs(options.wcs)
     answered = [each.counts for each in survey.languages if each.counts.any(axis=1).all()]
     source = np.mean([least_informative_source(normalize(each)) for each in answered], axis=0)
@@ -91,7 +82,3 @@ def main() -> None:
         )
     if not all(accurate for _, accurate in rows.values()):
         sys.exit("Outside the accuracy bound.")
-
-
-if __name__ == "__main__":
-    main()

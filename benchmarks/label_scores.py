@@ -1,11 +1,7 @@
-"""One generation by a local model, against a plain forward pass for each chip and label.
+"""One generation by a local model, against a plain forward pass for each chip and label."""
 
-Run it as ``python -m benchmarks.label_scores WCS [--model NAME]``. The plain method is timed on a
-sample of the chips. It exits with an error if the two methods' scores differ.
-"""
-
-import argparse
 import sys
+from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -47,16 +43,8 @@ def measure(wcs: Path, model: str, terms: int) -> tuple[list[str], bool]:
     return [*row, f"{theirs / ours:.0f}", f"{gap:.0e}"], gap < TOLERANCE
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("wcs", type=Path, help="the folder of the World Color Survey")
-    parser.add_argument("--model", default=MODEL)
-    options = parser.parse_args()
-    rows, equal = zip(*(measure(options.wcs, options.model, k) for k in (2, 4)), strict=True)
+def run(options: Namespace) -> None:
+    rows, equal = zip(*(measure(options.wcs, MODEL, k) for k in (2, 4)), strict=True)
     print_table(("Terms", "Prompt tokens", "Plain", "Ours", "Ratio", "Largest gap, nats"), rows)
     if not all(equal):
         sys.exit("The scores differ.")
-
-
-if __name__ == "__main__":
-    main()

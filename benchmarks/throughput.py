@@ -1,18 +1,13 @@
-"""viewchain's server beside the floor and Dallinger, all on loopback.
+"""viewchain's server beside the floor and Dallinger, all on loopback."""
 
-Run it as ``python -m benchmarks.throughput [--postgresql URL [--dallinger VENV]]``. It makes and
-drops databases of its own on that PostgreSQL server.
-"""
-
-import argparse
 import random
 import time
+from argparse import Namespace
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import psutil
@@ -72,16 +67,7 @@ def measure(
     )
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--postgresql", metavar="URL", help="also measure on this server")
-    parser.add_argument("--dallinger", type=Path, metavar="VENV", help="needs redis-server too")
-    parser.add_argument("--seconds", type=float, default=15, help="for each turn")
-    parser.add_argument("--rounds", type=int, default=3, help="the median one is shown")
-    options = parser.parse_args()
-    if options.dallinger and not options.postgresql:
-        parser.error("Dallinger needs --postgresql")
-
+def run(options: Namespace) -> None:
     databases = {"SQLite": None} | (
         {"PostgreSQL": options.postgresql} if options.postgresql else {}
     )
@@ -120,7 +106,3 @@ def main() -> None:
         rows.append(row)
     figures = "Trials/s", "CPU ms", "p99 ms", "No stimulus", "Range of trials/s"
     print_table(("Server", "Database", *figures, "CPU / floor", "Speed / Dallinger"), rows)
-
-
-if __name__ == "__main__":
-    main()

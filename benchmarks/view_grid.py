@@ -1,14 +1,10 @@
-"""One object's default grid and permutation test, against the textbook baseline.
+"""One object's default grid and permutation test, against the textbook baseline."""
 
-Run it as ``python -m benchmarks.view_grid [--threads N] [--seed S]``. It exits with an error if
-the answers are outside the accuracy bound.
-"""
-
-import argparse
 import resource
 import sys
 import tempfile
 import time
+from argparse import Namespace
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -77,11 +73,7 @@ def measure(data: DataSet, name: str, threads: int) -> tuple[list[str], bool]:
     return [*row, f"{used:.0%}", f"{r_gap:+.4f}"], used <= 1 and abs(r_gap) <= 0.02
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--threads", type=int, default=1, help="for both sides")
-    parser.add_argument("--seed", type=int, default=2027, help="for the simulated data")
-    options = parser.parse_args()
+def run(options: Namespace) -> None:
     data = cases(options.seed)
     rows, accurate = zip(*(measure(data, n, options.threads) for n in data.memory), strict=True)
     kernels = {pool.get("architecture") for pool in threadpool_info() if pool["user_api"] == "blas"}
@@ -94,7 +86,3 @@ def main() -> None:
     )
     if not all(accurate):
         sys.exit("Outside the accuracy bound.")
-
-
-if __name__ == "__main__":
-    main()

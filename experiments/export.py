@@ -16,12 +16,14 @@ from experiments.database import Database
 from experiments.dataset.folder import FORMAT, mesh_path
 from experiments.dataset.output import staged
 from experiments.dataset.tables import write_table
+from experiments.dataset.views import with_angles
 from experiments.progress import Progress, progress
 from experiments.roster import Session, roster
 from experiments.tables import Cohort, chains, nodes, participants, people, trials
 from experiments.tasks import TASKS, Json, Naming
 from models.errors import InputError
 
+_WHO_COLUMNS = ("participant", "answered_at", "provenance")
 _TRIAL_COLUMNS = (
     *("participant", "task", "object", "trial", "kind", "chain", "iteration", "status", "reason"),
     *dict.fromkeys(column for task in TASKS.values() for column in task.trial_columns),
@@ -102,16 +104,11 @@ def _compatible(batches: list[Batch]) -> list[Batch]:
 
 def _write(connection: Connection, batches: list[Batch], folder: Path) -> None:
     for name, task in TASKS.items():
+        rows = (row for b in batches if b.task.name == name for row in _node_rows(connection, b))
         write_table(
             folder / f"{name}.csv",
-            (
-                *["object"] * task.shows_object,
-                *task.columns,
-                "participant",
-                "answered_at",
-                "provenance",
-            ),
-            (row for b in batches if b.task.name == name for row in _node_rows(connection, b)),
+            (*["object"] * task.shows_object, *task.columns, *_WHO_COLUMNS),
+            with_angles(rows) if task.shows_object else rows,
         )
     write_table(
         folder / "trials.csv",
@@ -170,7 +167,12 @@ def _time(seconds: float | None) -> str | None:
 
 def _node_rows(connection: Connection, batch: Batch) -> Iterator[Json]:
     query = (
-        select(chains.c.number, nodes, people.c.pseudonym, trials.c.answered_at)
+        select(
+            chains.c.number,
+            *nodes.c["iteration", "payload"],
+            people.c.pseudonym,
+            trials.c.answered_at,
+        )
         .join_from(chains, nodes)
         .outerjoin(trials, trials.c.id == nodes.c.trial_id)
         .outerjoin(participants, participants.c.id == trials.c.participant_id)
@@ -180,10 +182,11 @@ def _node_rows(connection: Connection, batch: Batch) -> Iterator[Json]:
         .where(nodes.c.iteration >= batch.task.first_row)
         .order_by(chains.c.number, nodes.c.iteration)
     )
+    labels = _labels(batch)
     for node in connection.execute(query):
         who = {"participant": node.pseudonym, "answered_at": _time(node.answered_at)}
         for row in batch.task.rows(node.number, node.iteration, node.payload):
-            yield _labels(batch) | row | who
+            yield labels | row | who
 
 
 def _trial_rows(connection: Connection, batch: Batch) -> Iterator[Json]:

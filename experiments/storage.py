@@ -69,14 +69,18 @@ def open_database(study: Study, to_restore: bool = False) -> Database:
 
 
 def back_up(connection: Connection, study: Study, path: Path | None = None) -> Path:
-    """Copy what a transaction sees to a new file, by default in the study's backups folder."""
+    """Copy the database as of one moment, by default into the study's backups folder."""
     path = path or study.folder / "backups" / f"{datetime.now(UTC):%Y-%m-%dT%H%M%S.%f}.db"
     if path.exists():
         raise InputError(f"{path} exists already; a backup never overwrites a file")
     with replacing(path) as unfinished:
-        with closing(Database.file(unfinished)) as copy, copy.write() as target:
-            _upgrade(target, _revision(connection) or "head")
-            _copy_rows(connection, target)
+        if connection.dialect.name == "sqlite":  # It cannot do this within a transaction.
+            with connection.engine.connect() as another:
+                another.exec_driver_sql("VACUUM INTO ?", (str(unfinished.resolve()),))
+        else:
+            with closing(Database.file(unfinished)) as copy, copy.write() as target:
+                _upgrade(target, _revision(connection) or "head")
+                _copy_rows(connection, target)
         unfinished.chmod(0o600)
     return path
 

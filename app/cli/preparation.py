@@ -115,6 +115,7 @@ def render(
     """Write a PNG of each naming view with pyrender, and their rotations in views.csv."""
     from experiments.dataset.output import staged
     from experiments.dataset.tables import write_table
+    from experiments.dataset.views import with_angles
     from experiments.stimuli.offscreen import render_views
     from experiments.study import load_study
     from experiments.tasks.base import VIEW_COLUMNS, view_cells
@@ -132,7 +133,7 @@ def render(
             chain.from_iterable(workers.stream(draw, blocks, "Rendering")), rows, strict=True
         ):
             (scratch / row["file"]).write_bytes(png)
-        write_table(scratch / "views.csv", ("view", "file", *VIEW_COLUMNS), rows)
+        write_table(scratch / "views.csv", ("view", "file", *VIEW_COLUMNS), with_angles(rows))
     typer.echo(f"Wrote {out}. Pictures: {len(rows):,}.")
 
 

@@ -152,11 +152,13 @@ def write_table(
     with path.open("w", encoding=encoding, newline="") as file:
         writer = csv.writer(file)
         writer.writerow(columns)
-        writer.writerows([_guarded(row.get(column)) for column in columns] for row in rows)
-
-
-def _guarded(cell: Any) -> Any:
-    return "'" + cell if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
+        for row in rows:
+            writer.writerow(
+                [
+                    "'" + cell if isinstance(cell, str) and cell[:1] in _FORMULA_STARTS else cell
+                    for cell in map(row.get, columns)
+                ]
+            )
 
 
 def _cleaned(column: list[str]) -> Iterator[str]:

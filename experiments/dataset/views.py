@@ -1,8 +1,10 @@
 """The columns that hold views: our quaternions, or another convention that the user names."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +12,7 @@ from experiments.dataset.names import choose
 from experiments.dataset.tables import Table, read_table
 from models.arrays import Floats, unit
 from models.errors import InputError
-from models.rotations import views_at
+from models.rotations import azimuth_elevation, positions, roll, views_at
 
 QUATERNION = ("qx", "qy", "qz", "qw")
 ANGLES = ("azimuth", "elevation", "roll")
@@ -21,6 +23,16 @@ _MATRICES = [
     for letter in "rm"
     for first in (0, 1)
 ]
+
+
+def with_angles(rows: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    """Rows that have `QUATERNION`, each with its `ANGLES` added."""
+    rows = iter(rows)
+    while block := list(islice(rows, 2000)):
+        views = np.array([[row[column] for column in QUATERNION] for row in block])
+        angles = np.column_stack([*azimuth_elevation(positions(views)), roll(views)]).round(4)
+        for row, own in zip(block, angles.tolist(), strict=True):
+            yield row | dict(zip(ANGLES, own, strict=True))
 
 
 def read_quaternions(table: Table, columns: Sequence[str] = QUATERNION) -> Floats:

@@ -21,7 +21,7 @@ from pydantic import (
 from experiments.bots import Bot
 from experiments.dataset.names import fold
 from experiments.dataset.views import ANGLES, QUATERNION
-from models.rotations import azimuth_elevation, positions, random_views, roll
+from models.rotations import random_views
 
 Json = dict[str, Any]
 MAX_WORD_CHARACTERS = 60
@@ -222,6 +222,5 @@ def quaternion_cells(view: Sequence[float], prefix: str) -> Json:
 
 
 def view_cells(view: Sequence[float]) -> Json:
-    """The cells of `VIEW_COLUMNS`."""
-    angles = (*azimuth_elevation(positions(view)), roll(view))
-    return dict(zip(VIEW_COLUMNS, (*view, *(round(float(a), 4) for a in angles)), strict=True))
+    """`with_angles` adds the rest of `VIEW_COLUMNS`."""
+    return dict(zip(QUATERNION, view, strict=True))
