@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, func, select
 
 from experiments.batches import Batch, find_batches
+from experiments.dataset.names import choose
 from experiments.tables import Cohort, chains, nodes, participants, people, trials
 from experiments.tasks import Json
+from models.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,15 @@ def progress(connection: Connection) -> list[Progress]:
         for batch in find_batches(connection)
         if batch.id in joined or batch.cohort is Cohort.LIVE
     ]
+
+
+def fullest_batch(batches: list[Progress], task: str, cohort: str | None = None) -> int:
+    """The id of a task's batch with most responses. People's come before any number of bots'."""
+    for wanted in [choose(cohort, Cohort, "cohort")] if cohort else reversed(Cohort):
+        own = [e for e in batches if (e.batch.task.name, e.batch.cohort) == (task, wanted)]
+        if any(each.responses for each in own):
+            return max(own, key=lambda each: each.responses).batch.id
+    raise InputError(f"the study has no {cohort or 'collected'} data from the task at /{task}")
 
 
 def newest_payloads(connection: Connection, batch_id: int, per_chain: int) -> list[Json]:

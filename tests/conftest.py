@@ -2,6 +2,7 @@ import csv
 import io
 import os
 import secrets
+import threading
 from ctypes.util import find_library
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from sqlalchemy import make_url
 
 from app.cli import main
 from tests.experiments.lab import Lab
+from tests.mock_endpoint import MockEndpoint
 
 SHARED = Path(__file__).parents[2] / "shared" / "data"
 
@@ -105,3 +107,11 @@ def run(capsys, monkeypatch):
         return f"{output}{exit.value.code or ''}"
 
     return run
+
+
+@pytest.fixture
+def endpoint():
+    with MockEndpoint() as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        yield server
+        server.shutdown()

@@ -14,7 +14,7 @@ from app.cli import (
     collection,
     demo,
     efficiency,
-    learning,
+    learn,
     paying,
     preparation,
     prolific,
@@ -54,7 +54,7 @@ for command in (
 cli.add_typer(prolific.cli, name="prolific")
 cli.add_typer(efficiency.color, name="color")
 cli.add_typer(efficiency.cli, name="efficiency")
-cli.add_typer(learning.cli, name="learn")
+cli.add_typer(learn.cli, name="learn")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -26,6 +26,10 @@ Jobs = Annotated[int | None, typer.Option(min=1, help="By default, one for each 
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Work on this Dask cluster instead.")
 ]
+OneCohort = Annotated[
+    str | None,
+    typer.Option(metavar="live|pilot|simulated", help="By default, the first with any data."),
+]
 NoReport = Annotated[bool, typer.Option("--no-report", help="Skip it and the figures.")]
 Wcs = Annotated[
     Path | None,

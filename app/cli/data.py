@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from app.cli import collection
+from app.cli.common import open_study
 
 if TYPE_CHECKING:
     from experiments.dataset import DataSet
@@ -20,19 +21,29 @@ Convention = Annotated[
 ]
 
 
-def data_folder(data: Path, out: Path) -> Path:
-    """A study is exported first."""
-    from experiments.study import is_study
-
-    if not is_study(data):
-        return data
-    collection.export(data, out / "data")
-    return out / "data"
-
-
 def read_data(
     data: Path, out: Path, convention: str | None, naming: Path | None = None
 ) -> "DataSet":
+    """A study is exported first."""
     from experiments.dataset import read_dataset
+    from experiments.study import is_study
 
-    return read_dataset(data_folder(data, out), naming, convention)
+    if is_study(data):
+        collection.export(data, out / "data")
+        data = out / "data"
+    return read_dataset(data, naming, convention)
+
+
+def task_table(data: Path, out: Path, task: str, cohort: str | None) -> Path:
+    """The file itself, or a data set's table of a task. A study's is exported first."""
+    from experiments.dataset.folder import find_table
+    from experiments.study import is_study
+
+    if is_study(data):
+        from experiments.progress import fullest_batch, progress
+
+        with open_study(data)[1].read() as connection:
+            batch = fullest_batch(progress(connection), task, cohort)
+        collection.export(data, out / "data", batch=[batch])
+        data = out / "data"
+    return (find_table(data, f"{task}.csv") or data / f"{task}.csv") if data.is_dir() else data

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from app.cli import analysis, collection, learning, running
+from app.cli import analysis, collection, learn, running
 from app.cli.common import Port
 from models.errors import InputError
 
@@ -47,7 +47,7 @@ def demo(
     collection.export(folder, folder / "data", "simulated")
     analysis.analyze(folder / "data", folder / "analysis")
     analysis.simulate(folder / "data", folder / "results")
-    learning.analyze(folder / "data", folder / "learning")
+    learn.chains.analyze(folder / "data", folder / "learning")
     typer.echo("\nThe reports:")
     for results in ("analysis", "results", "learning"):
         typer.echo(f"  {(folder / results / 'report.html').resolve().as_uri()}")

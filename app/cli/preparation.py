@@ -4,15 +4,12 @@ import tempfile
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from app.cli.common import Jobs, Scheduler, StudyFolder, open_study, start_work
+from app.cli.common import Jobs, OneCohort, Scheduler, StudyFolder, open_study, start_work
 from models.errors import InputError
-
-if TYPE_CHECKING:
-    from experiments.progress import Progress
 
 _VIEWS_A_WORKER = 250
 
@@ -142,10 +139,7 @@ def lexicon(
     words: Annotated[
         Path | None, typer.Option(metavar="CSV", help="A words.csv, in place of the study's own.")
     ] = None,
-    cohort: Annotated[
-        str | None,
-        typer.Option(metavar="live|pilot|simulated", help="By default, the first with any lists."),
-    ] = None,
+    cohort: OneCohort = None,
     min_people: Annotated[int, typer.Option(min=1, help="Keep words given by so many.")] = 2,
     replace: Annotated[bool, typer.Option("--replace", help="Overwrite lexicon.csv.")] = False,
 ) -> None:
@@ -154,7 +148,7 @@ def lexicon(
     from experiments.export import export
     from experiments.lexicon import FILE, write_lexicon
     from experiments.offers import get_gate
-    from experiments.progress import progress
+    from experiments.progress import fullest_batch, progress
     from experiments.study import edit_settings
     from experiments.tasks.base import MAX_LEXICON
 
@@ -168,7 +162,7 @@ def lexicon(
             raise InputError("naming is live, so its lexicon cannot change")
     with tempfile.TemporaryDirectory() as scratch:
         if not words:
-            export(database, Path(scratch), batch_ids=[_word_batch(batches, cohort)])
+            export(database, Path(scratch), batch_ids=[fullest_batch(batches, "words", cohort)])
         given = read_word_list(words or Path(scratch, "words.csv"))
     kept = write_lexicon(path, given, min_people)
     edit_settings(folder, naming={"words": FILE})
@@ -182,15 +176,3 @@ def lexicon(
         "The naming task now offers the names in its group column. Give synonyms the same group, "
         "and empty it to drop a word. Then restart `viewchain serve`."
     )
-
-
-def _word_batch(batches: list["Progress"], cohort: str | None) -> int:
-    """People's lists come before any number of bots'."""
-    from experiments.dataset.names import choose
-    from experiments.tables import Cohort
-
-    for wanted in [choose(cohort, Cohort, "cohort")] if cohort else reversed(Cohort):
-        lists = [e for e in batches if (e.batch.task.name, e.batch.cohort) == ("words", wanted)]
-        if any(each.responses for each in lists):
-            return max(lists, key=lambda each: each.responses).batch.id
-    raise InputError(f"the study has no {cohort or 'collected'} word lists; the task is at /words")

@@ -143,7 +143,10 @@ def test_an_interrupted_trial_is_never_shown_again_or_passed_on(serve, visitor, 
     expect(person.page.locator("#code")).to_be_visible()
     first, second = trials()
     assert (first.status, first.response, second.kind) == ("interrupted", None, "filler")
-    assert first.failed_reason in ({"reload", "closed"} if reason == "reload" else {reason})
+    # A page that reloads is also hidden and closed, and any of these may be heard of first.
+    assert first.failed_reason in (
+        {"reload", "closed", "hidden"} if reason == "reload" else {reason}
+    )
 
 
 def test_closing_the_page_frees_the_chain_at_once(serve, visitor, trials):

@@ -28,6 +28,7 @@ class Lab:
         naming = {"views": 4, "names_per_view": 2, "trials_per_participant": 2, **dict(naming)}
         for task in (memory, naming):
             task.setdefault("practice_trials", 0)
+        changes.setdefault("learning", {"chains": 1})
         create_study(folder, list(objects), memory=memory, naming=naming, **changes)
         (folder / "consent.md").write_text("The approved text.")
         self.folder, self.now, self.rng = folder, time.time(), np.random.default_rng(0)

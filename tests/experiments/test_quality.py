@@ -79,9 +79,12 @@ def chain_of_three(make_lab):
     """One chain that three people have extended, and a fourth now holds."""
     memory = {"chains": 1, "iterations": 6, "trials_per_participant": 2}
     lab = make_lab(memory=memory, recruitment={"recruiter": "prolific"})
-    people = [lab.join(**prolific_ids(n)) for n in range(1, 5)]
-    for n, person in enumerate(people[:3]):
-        person.answer(person.trial(), 10 + n)
+    people = []
+    for n in range(4):
+        lab.now += 301  # or those who are part-way through would keep the next one waiting
+        people.append(person := lab.join(**prolific_ids(n + 1)))
+        if n < 3:
+            person.answer(person.trial(), 10 + n)
     return lab, people, people[3].trial()
 
 
@@ -137,9 +140,10 @@ def test_regrowing_asks_first_and_a_trial_in_flight_cannot_extend_the_cut(
 
 def test_regrowing_naming_replaces_only_that_persons_names(make_lab, run, tmp_path):
     lab = make_lab(naming={"views": 1, "names_per_view": 3, "trials_per_participant": 1})
-    people = [lab.join("naming") for _ in range(3)]
-    for person, word in zip(people, ["top", "side", "back"], strict=True):
-        name_all(person, [word])
+    people = []
+    for word in ("top", "side", "back"):
+        people.append(lab.join("naming"))
+        name_all(people[-1], [word])
     said = run("exclude", lab.folder, people[0].session.row.code, "--regrow", "--yes")
     assert "their 1 responses and 0 built on them" in said
     name_all(lab.join("naming"), ["front"])

@@ -156,18 +156,18 @@ def test_own_prompts_and_history(run, endpoint, tmp_path):
 
 
 def test_a_vision_model_names_views_for_simulate(run, endpoint, tmp_path):
-    create_study(tmp_path / "s", ["teapot"], naming={"views": 60})
+    create_study(tmp_path / "s", ["camera"], naming={"views": 30})
     run(
         *("learn", "name", "--learner", "openai:mock", "--base-url", endpoint.url),
         *("--study", tmp_path / "s", "--out", tmp_path / "named"),
     )
     rows = csv_rows(tmp_path / "named/naming.csv")
-    assert len(rows) == 60 and {row["provenance"] for row in rows} == {"model-labelled"}
+    assert len(rows) == 30 and {row["provenance"] for row in rows} == {"model-labelled"}
     urls = {each["messages"][0]["content"][0]["image_url"]["url"] for each in endpoint.requests}
     picture = Image.open(io.BytesIO(base64.b64decode(min(urls).partition(",")[2])))
-    assert len(urls) == 60 and 0.05 < (np.array(picture) < 250).mean() < 0.6
+    assert len(urls) == 30 and 0.05 < (np.array(picture) < 250).mean() < 0.6
 
-    data = write_dataset(tmp_path / "data", 0, {"teapot": (Memory(chains=20, iterations=4),)})
+    data = write_dataset(tmp_path / "data", 0, {"camera": (Memory(chains=20, iterations=4),)})
     said = run(
         *("simulate", data, "--naming", tmp_path / "named/naming.csv", "--out", tmp_path / "fit"),
         *("--beta", 2, "--sigma-p", 0.01, "--permutations", 0, "--bootstrap", 0, "--no-report"),

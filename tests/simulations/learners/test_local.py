@@ -9,6 +9,7 @@ import transformers
 from models import InputError
 from simulations.learners import Asker, Question, open_learner
 from simulations.learners.local import _likeliest
+from tests.conftest import lacking
 
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 LABELS = ["side", "sideways", "upside down", "three-quarter", "Zupe"]
@@ -32,6 +33,15 @@ ARCHITECTURES = {
     "bloom": {},  # ALiBi takes no positions,
     "mamba": {},  # and this has no attention.
 }
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _downloaded():
+    try:
+        for file in ("config.json", "tokenizer.json", "model.safetensors"):
+            transformers.utils.cached_file(SMOL, file)
+    except OSError:
+        lacking(f"a download of {SMOL} from Hugging Face")
 
 
 def questions(examples="Features: [0.1, 0.9] Label: side\n" * 2):

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from simulations.learners import Asker, Connection, Learner, Prompts
     from simulations.learners.run_record import RunRecord
 
+LEARNER = "hf:MODEL[@REVISION] or openai:MODEL"
 PromptsFile = Annotated[
     Path | None, typer.Option(metavar="TOML", help="Your own; `learn prompts` prints ours.")
 ]
