@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from experiments.dataset.output import replacing
-from experiments.dataset.tables import MISSING, read_table, write_table
+from experiments.dataset.tables import read_table, write_table
 from experiments.dataset.word_list import WordList, word_key
 from experiments.tasks.base import MAX_LEXICON
 from models.errors import InputError
@@ -34,7 +34,7 @@ def read_lexicon(path: Path) -> list[str]:
     groups: dict[str, str] = {}
     for group in sorted(read_table(path, ("word", "group")).cells["group"]):  # lower case last
         groups[word_key(group)] = " ".join(group.split())
-    names = [groups[key] for key in sorted(groups) if key not in MISSING]
+    names = [groups[key] for key in sorted(groups) if key and groups[key] not in ("NA", "NaN")]
     if not 2 <= len(names) <= MAX_LEXICON:
         raise InputError(
             f"{path} has {len(names)} name(s) in its group column; give from 2 to {MAX_LEXICON}"

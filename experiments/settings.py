@@ -30,7 +30,7 @@ class Terms(_Table):
 
     base_pay: Money
     minutes: float = Field(gt=0, le=600)
-    max_participants: int | None = Field(None, ge=1)
+    max_participants: int | None = Field(None, ge=1, strict=True)
     completion_code: str | None = Field(None, pattern=r"^[A-Za-z0-9-]{3,40}$")
     completion_url: str | None = Field(None, pattern=r"^https?://[\w.:-]+(/\S*)?$")
 

@@ -3,6 +3,7 @@
 import logging
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -83,6 +84,7 @@ def _this_machine(jobs: int, pure_python: bool) -> Iterator[Parallel]:
 @contextmanager
 def _cluster(address: str, items: int) -> Iterator[Parallel]:
     from distributed import Client, KilledWorker
+    from distributed.comm import CommClosedError
 
     try:
         client = Client(address, timeout=_CONNECT_S)
@@ -98,15 +100,21 @@ def _cluster(address: str, items: int) -> Iterator[Parallel]:
                 raise InputError(
                     f"the worker {worker} needs viewchain {version('viewchain')} installed"
                 )
-        # A batch's tasks share one copy of their data.
-        size = -(-items // (_BATCHES_A_THREAD * max(sum(client.nthreads().values()), 1)))
+        threads = max(sum(client.nthreads().values()), 2)
+        size = -(-items // (_BATCHES_A_THREAD * threads))  # A batch has one copy of shared data.
         try:
-            with parallel_config("dask", client=client, wait_for_workers_timeout=0):
+            with parallel_config("dask", client=client, wait_for_workers_timeout=0) as config:
+                # Told of a single thread, joblib would do the work here.
+                config["backend"].effective_n_jobs = lambda jobs: threads
                 yield Parallel(-1, return_as="generator", batch_size=size or 1, pre_dispatch="all")
+        except (CancelledError, CommClosedError):
+            raise InputError(f"the scheduler at {address} went away; nothing was written") from None
         except KilledWorker:
             raise InputError("workers keep dying on the same task; give them more memory") from None
 
 
 def _on_one_thread(function: Callable[[T], R], item: T) -> R:
     threadpool_limits(1, "blas")  # It is never lifted, since a worker's other threads rely on it.
-    return function(item)
+    # A library's own use of joblib would go back to the cluster, and could wait for ever.
+    with parallel_config("sequential"):
+        return function(item)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from experiments.dataset.names import fold
-from experiments.dataset.tables import Table, heading_key, read_table
+from experiments.dataset.tables import THOUSANDS, Table, heading_key, read_table
 from models.arrays import Floats, Ints
 from models.errors import InputError
 
@@ -94,7 +94,7 @@ def read_languages(path: Path, items: Items) -> list[Language]:
     index, (words, chosen) = items.find(table), table.labels("word")
     amounts = _amounts(table, "count") if "count" in table.cells else np.ones(len(index))
     for row, cell in enumerate(table.cells.get("count", ())):
-        if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", cell):
+        if THOUSANDS.fullmatch(cell):
             table.fail(row, f"count is {cell!r}, which may have a thousands separator; remove it")
     amounts[np.isin(table.cells["word"], NO_ANSWER)] = 0
     names, spoken = (

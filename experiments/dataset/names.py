@@ -9,7 +9,9 @@ from models.errors import InputError
 
 def fold(name: str) -> str:
     """A name without its case or a final stop, and with hyphens and underscores as spaces."""
-    return re.sub(r"[\s_-]+", " ", unicodedata.normalize("NFKC", name)).strip(" .").casefold()
+    name = unicodedata.normalize("NFKC", name).strip()
+    minus = "-" * bool(re.match(r"-\d", name))
+    return minus + re.sub(r"[\s_-]+", " ", name).strip(" .").casefold()
 
 
 def choose(name: str, known: Iterable[str], kind: str) -> str:

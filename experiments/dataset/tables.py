@@ -4,7 +4,8 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import compress, islice
 from operator import itemgetter
 from pathlib import Path
@@ -19,6 +20,7 @@ from models.errors import InputError
 
 UNSTATED = "unstated"
 MISSING = ("", "na", "nan")  # an empty cell, and in lower case what R and MATLAB make of one
+THOUSANDS = re.compile(r"[-−]?[1-9]\d{0,2}[.,]\d{3}")  # or three decimals
 _HEADER_WITHIN = 50  # lines
 _ROWS_AT_ONCE = 5000
 # Excel translates them.
@@ -36,6 +38,7 @@ class Table:
     lines: Sequence[int]
     cells: dict[str, list[str]]
     header: Sequence[str]  # every column, as `heading_key` spells it
+    delimiter: str
 
     def has(self, columns: Iterable[str]) -> bool:
         return all(heading_key(column) in self.header for column in columns)
@@ -61,6 +64,9 @@ class Table:
             cell: firsts.setdefault(fold(cell), (len(firsts), cell))[0]
             for cell in dict.fromkeys(cells)
         }
+        for cell in index:
+            if "\n" in cell:
+                self.fail(cells.index(cell), f"{column} spans lines; check the quotation marks")
         return [name for _, name in firsts.values()], np.array([index[c] for c in cells], int)
 
     def stated(self, column: str, rows: Iterable[SupportsIndex]) -> frozenset[str]:
@@ -78,13 +84,32 @@ class Table:
 
     def only(self, keep: np.ndarray) -> "Table":
         cells = {name: list(compress(column, keep)) for name, column in self.cells.items()}
-        return Table(self.path, list(compress(self.lines, keep)), cells, self.header)
+        return replace(self, lines=list(compress(self.lines, keep)), cells=cells)
+
+    @cached_property
+    def _has_decimal_commas(self) -> bool:
+        """Whether any number shows it; where semicolons separate, even one with three decimals."""
+        return any(
+            re.fullmatch(r"[-−]?\d+,\d+([eE].\d+)?", cell)
+            and (self.delimiter == ";" or not THOUSANDS.fullmatch(cell))
+            for column in self.cells.values()
+            for cell in column
+            if "," in cell
+        )
 
     def numbers(self, column: str) -> Floats:
         """A column of finite numbers, written with a decimal point or a decimal comma."""
         values = np.fromiter(map(_number, self.text(column)), float)
         for row in np.flatnonzero(~np.isfinite(values)):
             self.fail(row, f"{column} is {self.cells[column][row]!r}, which is not a number")
+        doubtful = "." if self._has_decimal_commas else ","
+        for row in np.flatnonzero(np.abs(values) >= 1):
+            if doubtful in (cell := self.cells[column][row]) and THOUSANDS.fullmatch(cell):
+                self.fail(
+                    row,
+                    f"{column} is {cell!r}, which may have a thousands separator; "
+                    "remove it, or add a decimal",
+                )
         return values
 
 
@@ -137,7 +162,7 @@ def read_table(
         for name, place in columns.items():
             cells[name] += _cleaned([row[place] for _, row in block])
         block = list(islice(rows, _ROWS_AT_ONCE))
-    return Table(path, table_lines, cells, keys)
+    return Table(path, table_lines, cells, keys, delimiter)
 
 
 def heading_key(name: str) -> str:
@@ -179,8 +204,10 @@ def _number(cell: str) -> float:
 
 
 def _delimiter(line: str) -> str:
+    sniffer = csv.Sniffer()
+    sniffer.preferred = list("\t;|, ")  # A heading is likelier to hold a comma than a semicolon.
     try:
-        return csv.Sniffer().sniff(line[:1000].strip("\n"), ",;\t| ").delimiter
+        return sniffer.sniff(line[:1000].strip("\n"), ",;\t| ").delimiter
     except csv.Error:  # a line of one cell
         return ","
 

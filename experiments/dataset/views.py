@@ -68,7 +68,10 @@ def _degrees(table: Table, columns: Sequence[str]) -> Floats:
 
 
 def _radians(table: Table, columns: Sequence[str]) -> Floats:
-    return _from_angles(table, np.degrees(_numbers(table, columns)))
+    angles = _numbers(table, columns)
+    for row in np.flatnonzero(np.abs(angles).max(axis=1) > 4 * np.pi):
+        table.fail(row, "an angle is over two turns; check its unit, or give --convention degrees")
+    return _from_angles(table, np.degrees(angles))
 
 
 def _from_angles(table: Table, angles: Floats) -> Floats:

@@ -111,12 +111,12 @@ class Task(BaseModel, ABC):
 
     @field_validator("*", mode="before")
     @classmethod
-    def _true_is_not_one(cls, value: Any, info: ValidationInfo) -> Any:
-        if (
-            isinstance(value, bool)
-            and cls.model_fields[str(info.field_name)].annotation is not bool
-        ):
+    def _is_of_its_kind(cls, value: Any, info: ValidationInfo) -> Any:
+        kind = cls.model_fields[str(info.field_name)].annotation
+        if isinstance(value, bool) and kind is not bool:
             raise ValueError("this is not a switch, and needs a value")
+        if isinstance(value, float) and kind is int:  # 1.000 may mean a thousand.
+            raise ValueError("give a whole number, with no point or separator")
         return value
 
     @property

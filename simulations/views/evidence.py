@@ -129,7 +129,7 @@ class Names:
                 f"Naming is uneven: the {len(names)} named views have from {names.min():.0f} to "
                 f"{names.max():.0f} names each. A view with fewer seems more nameable."
             )
-        for word in {"NA", "NaN", "#N/A"}.intersection(self.data.words):
+        for word in sorted({"NA", "NaN", "#N/A", "?", "*"}.intersection(self.data.words)):
             yield f"{word} was taken as a word. If it marks missing answers, remove those rows."
 
 

@@ -45,6 +45,7 @@ def test_files_read_the_same_as_notepad_saves_them(folder, encoding):
         ("study.toml", "chains = 500", "chains = true", "memory.chains is True"),
         ("study.toml", "views = 1944", "views = 1,944", "line 25.*thousands take no separator"),
         ("study.toml", "chains = 500", "chains = 5\nChains = 6", "chains is there twice"),
+        ("study.toml", "chains = 500", "chains = 1.000", "give a whole number"),
         ("study.toml", "= 45", "= nan", "margin_deg is nan"),
         ("study.toml", '"back"', '"Front"', "'front' is there twice"),
         ("study.toml", "base_pay = 0.50", "base_pay = 0.505", "recruitment.memory.base_pay is"),

@@ -59,7 +59,7 @@ def test_a_bad_list_changes_nothing(make_lab, words):
 def test_the_lexicon_goes_from_lists_to_the_naming_task(make_lab, run):
     lab = make_lab(**SMALL)
     path = lab.folder / "lexicon.csv"
-    assert "no collected word lists" in run("lexicon", lab.folder, fails=True)
+    assert "no collected data" in run("lexicon", lab.folder, fails=True)
     lab.fill("words", bot=True)
     give(lab, "Upside-down", "- side", "mine", "MINE", "=schräg")
     assert "a lexicon needs 2" in run("lexicon", lab.folder, fails=True)

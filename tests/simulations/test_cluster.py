@@ -6,6 +6,8 @@ import sys
 import threading
 import time
 from contextlib import ExitStack, suppress
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import psutil
@@ -14,8 +16,14 @@ from distributed import Client
 
 from benchmarks.processes import free_port
 from benchmarks.simulated import write_dataset
+from experiments.dataset import read_dataset
 from experiments.study import create_study
 from experiments.tasks import Memory, Naming
+from models import InputError, ViewModel
+from simulations.reporting import Drawing, save_figures
+from simulations.views.evidence import gather_names
+from simulations.views.naming_figures import viewspace
+from simulations.workers import Workers
 
 BARRIER = """
 import sys
@@ -30,7 +38,7 @@ sys.addaudithook(refuse)
 
 @pytest.fixture
 def cluster(tmp_path, monkeypatch):
-    """The client, and the worker to kill. The other runs under a nanny, as by default."""
+    """The client, the scheduler and the worker to kill. The other has a nanny, as by default."""
     (home := tmp_path / "client").mkdir()
     monkeypatch.chdir(home)
     port, started = free_port(), []
@@ -64,14 +72,14 @@ def cluster(tmp_path, monkeypatch):
 
     with ExitStack() as stack:
         stack.callback(stop)
-        start("scheduler", "scheduler", "--port", str(port))
-        start("steady", "worker", address, "--nthreads", "2")
+        scheduler = start("scheduler", "scheduler", "--port", str(port))
+        start("steady", "worker", address, "--nthreads", "1")
         doomed = start(
             "doomed", "worker", address, "--nthreads", "1", "--no-nanny", "--name", "doomed"
         )
         client = stack.enter_context(Client(address, timeout=60, set_as_default=False))
         client.wait_for_workers(2, timeout=60)
-        yield client, doomed
+        yield client, scheduler, doomed
 
 
 def contents(folder):
@@ -86,8 +94,8 @@ def contents(folder):
 
 
 @pytest.mark.usefixtures("opengl")
-def test_results_are_those_of_one_core_though_a_worker_dies(cluster, run, tmp_path):
-    (client, doomed), home = cluster, tmp_path / "client"
+def test_results_are_those_of_one_core_though_a_worker_dies(cluster, run, tmp_path, monkeypatch):
+    (client, scheduler, doomed), home = cluster, tmp_path / "client"
     tasks = Memory(chains=30, iterations=6), Naming(views=150, names_per_view=3)
     write_dataset(home / "data", 0, {"shoe": tasks, "van": tasks})
     create_study(home / "study", ["teapot"])
@@ -113,14 +121,29 @@ def test_results_are_those_of_one_core_though_a_worker_dies(cluster, run, tmp_pa
 
     done = threading.Event()
     threading.Thread(target=kill_at_work, daemon=True).start()
+    monkeypatch.setattr("simulations.workers._CONNECT_S", 2)
     for number, command in enumerate(commands):
         run(*command.split(), "--out", f"there{number}", "--scheduler", client.scheduler.address)
         done.set()
         assert doomed.wait(5) == -9
         run(*command.split(), "--out", f"here{number}", "--jobs", 1)
         assert contents(home / f"there{number}") == contents(home / f"here{number}"), command
+
+    workers = Workers(scheduler=client.scheduler.address)
+    assert os.getpid() not in workers.map(lambda _: os.getpid(), range(3), "")
     with pytest.raises(PermissionError):
-        client.submit(os.listdir, str(home)).result()
+        workers.map(os.listdir, [str(home)], "")
+    # Its MDS uses joblib itself, while other figures wait their turn.
+    names = gather_names(read_dataset("data"), "shoe", ViewModel(lattice_points=50))
+    drawings = {n: Drawing(str(n), partial(viewspace, names), ()) for n in range(2)}
+    assert len(save_figures(drawings, home / "figures", workers)) == 2
+
+    def lose_the_scheduler(results, *_):
+        scheduler.kill()
+        return results
+
+    with pytest.raises(InputError, match="went away"):
+        replace(workers, track=lose_the_scheduler).map(time.sleep, [5, 5], "")
 
 
 def test_a_scheduler_that_is_not_there_is_named(run, data, tmp_path, monkeypatch):

@@ -116,6 +116,24 @@ def test_a_matrix_may_have_its_items_as_row_names(tmp_path, heading):
     assert (items.names, distances[1].tolist()) == (["thé", "tall cup", "7"], [1.5, 0, 3.25])
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("item,-1,1\n-1,0,1.200\n1,950.5,0", 1.2),
+        ("item;-0,5;0,5\n-0,5;0;1,200\n0,5;950,5;0", 1.2),
+        ('item,a,b\na,0,"1,200"\nb,950,0', None),
+        ("item;a;b\na;0;1.200\nb;950,5;0", None),
+    ],
+)
+def test_three_decimals_are_told_from_thousands_or_refused(tmp_path, text, expected):
+    (tmp_path / "d.csv").write_text(text)
+    if expected:
+        assert read_distances(tmp_path / "d.csv")[1][0, 1] == expected
+    else:
+        with pytest.raises(InputError, match=r"line 2: .*thousands separator"):
+            read_distances(tmp_path / "d.csv")
+
+
 def angles():
     """The camera goes round and up, and then the picture turns."""
     minus_azimuth, elevation, roll = TURNS.as_euler("yxz", degrees=True).T

@@ -59,6 +59,7 @@ def test_a_lone_foreign_word_in_utf8_is_read_as_such(tmp_path, word):
         ("memory", "a,1,", "a,0,", "line 3: chain a of café has iteration 0 on line 2 too"),
         ("memory", MEMORY, "", "is empty"),
         ("naming", "café,8", "café,7", "line 4: view 7 of café has another rotation on line 2"),
+        ("naming", ",NA", ',"N\nA"', "line 3: word spans lines"),
         ("naming", ",NA", ",", "line 2: word is empty"),
         ("naming", ",NA", ',"NA', "line 2: .*quotation marks"),
     ],
