@@ -66,7 +66,11 @@ def endure(lab, task, bots, kills):
     print(Counter(trial.status for trial in trials))
 
 
-@pytest.mark.parametrize("task", ["memory", "naming"])
+@pytest.mark.parametrize(
+    ("empty_database", "task"),
+    [("sqlite", "memory"), ("postgresql", "memory"), ("postgresql", "naming")],
+    indirect=["empty_database"],
+)
 def test_fifty_unreliable_bots_and_a_kill_leave_every_chain_whole(make_lab, task):
     lab = make_lab(
         memory={"chains": 50, "iterations": 20, "trials_per_participant": 12, "practice_trials": 1},

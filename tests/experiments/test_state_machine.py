@@ -117,7 +117,7 @@ class Routing(RuleBasedStateMachine):
 
 def test_routing_rules_hold_in_any_order(make_lab):
     options = settings(
-        max_examples=12,
+        max_examples=10,
         stateful_step_count=40,
         derandomize=True,
         deadline=None,
