@@ -87,9 +87,15 @@ def unlaunched_edits(connection: Connection, study: Study) -> list[str]:
     return [name for name, offer_id in gates.items() if offer_id and edited(name, offer_id)]
 
 
-def launch(study: Study, database: Database, names: list[str], dry_run: bool = False) -> list[Plan]:
+def launch(
+    study: Study,
+    database: Database,
+    names: list[str],
+    dry_run: bool = False,
+    rng: np.random.Generator | None = None,
+) -> list[Plan]:
     """Make tasks live, all or none. Launching again applies edits that leave the design alone."""
-    tasks, rng = [study.settings.task(name) for name in names], np.random.default_rng()
+    tasks, rng = [study.settings.task(name) for name in names], rng or np.random.default_rng()
     if problems := dict.fromkeys(each for task in tasks for each in _problems(study, task)):
         hint = "\nTo launch only some of the tasks, give --task." * (len(tasks) > 1)
         raise InputError("not ready to launch:" + "".join(f"\n- {p}" for p in problems) + hint)

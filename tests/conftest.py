@@ -17,6 +17,15 @@ from tests.mock_endpoint import MockEndpoint
 SHARED = Path(__file__).parents[2] / "shared" / "data"
 
 
+# For a long test whose point does not turn on the database.
+sqlite_only = pytest.mark.parametrize("empty_database", ["sqlite"], indirect=True)
+
+
+def pytest_collection_modifyitems(items):
+    """The quick ones go last, so that no process is left to finish a long one alone."""
+    items.sort(key=lambda item: item.nodeid.startswith(("tests/experiments", "tests/models")))
+
+
 def csv_rows(path):
     with path.open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file))

@@ -45,7 +45,12 @@ class Lab:
         self.router = Router(self.database, 300, self.rng, lambda: self.now)
 
     def launch(self, *tasks):
-        return launch(load_study(self.folder), self.database, list(tasks or ["memory", "naming"]))
+        return launch(
+            load_study(self.folder),
+            self.database,
+            list(tasks or ["memory", "naming"]),
+            rng=self.rng,
+        )
 
     def app(self):
         return create_app(Site(self.study, self.database, self.admission, self.router))

@@ -7,6 +7,7 @@ from sqlalchemy.exc import IntegrityError
 
 from experiments import tables
 from experiments.refusals import Refused
+from tests.conftest import sqlite_only
 from tests.experiments.lab import assert_chains_whole, reproduction
 from tests.models.test_geometry import uniformity_p
 
@@ -174,7 +175,7 @@ def test_the_database_itself_refuses_a_broken_chain(one_chain):
     assert second.trial()
 
 
-@pytest.mark.parametrize("empty_database", ["sqlite"], indirect=True)
+@sqlite_only
 def test_many_people_share_each_iteration_and_chains_finish_together(make_lab):
     lab = make_lab(memory={"chains": 100, "iterations": 20, "trials_per_participant": 21})
     lab.fill("memory")

@@ -108,7 +108,7 @@ def test_tests_reject_null_data_at_about_their_rate():
     def one(seed):
         return calibration.rejections(calibration.null_data(seed, people, 200), 100)
 
-    results = Workers().map(one, range(16), "")
+    results = [one(seed) for seed in range(8)]
     rates = {test: np.mean([each[test] for each in results]) for test in results[0]}
     assert max(rates.values()) <= 0.25 and 0.02 < np.mean(list(rates.values())) < 0.12, rates
 

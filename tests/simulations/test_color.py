@@ -41,7 +41,17 @@ def survey(shared):
 
 
 def test_one_command_gives_the_papers_tables(run, shared, tmp_path):
-    run("color", "evaluate", "--wcs", shared / "wcs", "--out", tmp_path, "--no-report")
+    run(
+        "color",
+        "evaluate",
+        "--wcs",
+        shared / "wcs",
+        "--out",
+        tmp_path,
+        "--no-report",
+        "--gaussians",
+        30,
+    )
     summary, details = (
         json.loads((tmp_path / f"{n}.json").read_text()) for n in ("summary", "details")
     )

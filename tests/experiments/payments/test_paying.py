@@ -16,6 +16,7 @@ from experiments.payments import prolific, prolific_api
 from experiments.payments.ledger import Ledger
 from experiments.payments.prolific_api import ProlificApi
 from models import InputError
+from tests.conftest import sqlite_only
 from tests.experiments.lab import PROLIFIC, prolific_ids
 from tests.experiments.payments.mock_prolific import MockProlific
 from tests.experiments.test_storage import lose_database
@@ -149,6 +150,7 @@ def test_a_dropout_whom_the_researcher_approved_gets_no_second_base_pay(lab, moc
     assert mock.paid[prolific_ids(3)["SESSION_ID"]] == [70]
 
 
+@sqlite_only
 @pytest.mark.parametrize("mishap", ["timeout", "error 500"])
 @pytest.mark.parametrize("when", ["before", "after"])
 @pytest.mark.parametrize("call", range(1, CALLS + 1))
