@@ -40,7 +40,7 @@ def test_the_pilots_estimate_is_enough_and_the_cost_stays_under_the_most(make_la
     live = [batch.id for batch in lab.rows("batches", cohort="live")]
     assert {chain.depth for chain in lab.rows("chains", batch_id=live[0])} == {5}
     people = lab.rows("participants", batch_id=live[0])
-    assert 0.7 * plan.people <= len(people) <= plan.cap
+    assert 0.8 * plan.people <= len(people) <= plan.cap
     assert plan.most == plan.cap * Decimal("4.00")
 
 
