@@ -38,12 +38,12 @@ def serve(
 ) -> None:
     """Serve the study's tasks to participants."""
     from app.server import serving, start_logging
+    from experiments.storage import open_database
 
     start_logging()
     with serving(folder, host, port, workers) as server, suppress(KeyboardInterrupt):
-        study, database = open_study(folder)
-        with closing(database), database.read() as connection:
-            _print_gates(study, connection)
+        with closing(open_database(server.study)) as database, database.read() as connection:
+            _print_gates(server.study, connection)
         typer.echo(f"Serving {folder}; Ctrl-C stops it. The dashboard, and participants' links:")
         for page in ("dashboard", *task_names(None)):
             typer.echo(f"  {server.url}/{page}")

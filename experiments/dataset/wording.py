@@ -32,7 +32,7 @@ def read_toml(path: Path) -> dict[str, Any]:
             raise InputError(f"{path}: {max(keys, key=keys.count)} is there twice; remove one")
         return table
 
-    return respelt(tomllib.loads(toml_text(path)))
+    return respelt(_parse(path)[1])
 
 
 def toml_key(key: str) -> str:
@@ -41,11 +41,14 @@ def toml_key(key: str) -> str:
 
 def toml_text(path: Path) -> str:
     """A file's text as valid TOML: where it is not, decimal commas become points."""
+    return _parse(path)[0]
+
+
+def _parse(path: Path) -> tuple[str, dict[str, Any]]:
     text = read_text(path)
     for each in (text, _DECIMAL_COMMA.sub(r"\1.", text)):
         try:
-            tomllib.loads(each)
-            return each
+            return each, tomllib.loads(each)
         except tomllib.TOMLDecodeError as error:
             problem = error
     raise InputError(

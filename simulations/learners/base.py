@@ -33,6 +33,10 @@ class Question:
     features: Sequence[float] = ()
     examples: Sequence[tuple[Sequence[float], str]] = ()
 
+    @property
+    def is_text(self) -> bool:
+        return all(isinstance(part, str) for part in self.prompt)
+
 
 @dataclass(frozen=True)
 class Answer:

@@ -13,7 +13,7 @@ import openai
 
 from experiments.dataset.names import fold
 from models import InputError
-from simulations.learners.base import Answer, Hear, Part, Question
+from simulations.learners.base import Answer, Hear, Question
 from simulations.learners.kinds import Connection
 
 _TRANSPORT_RETRIES = 8  # after a 429, a 5xx or a timeout; the client backs off between them
@@ -80,7 +80,7 @@ class Endpoint:
         try:
             reply = self._client.chat.completions.create(
                 model=self._model,
-                messages=[{"role": "user", "content": _content(question.prompt)}],
+                messages=[{"role": "user", "content": _content(question)}],
                 extra_body={name: value for name, value in fields.items() if value is not None},
             )
             message = reply.choices[0].message
@@ -121,9 +121,9 @@ def _key(connection: Connection, needed: bool) -> str:
     return key
 
 
-def _content(prompt: Sequence[Part]) -> Any:
-    if all(isinstance(part, str) for part in prompt):
-        return "".join(map(str, prompt))
+def _content(question: Question) -> Any:
+    if question.is_text:
+        return "".join(map(str, question.prompt))
     return [
         {"type": "text", "text": part}
         if isinstance(part, str)
@@ -131,7 +131,7 @@ def _content(prompt: Sequence[Part]) -> Any:
             "type": "image_url",
             "image_url": {"url": f"data:image/png;base64,{base64.b64encode(part.png()).decode()}"},
         }
-        for part in prompt
+        for part in question.prompt
     ]
 
 

@@ -60,7 +60,7 @@ class LocalModel:
             return [part for part in questions[index].prompt if isinstance(part, str)]
 
         order = sorted(range(len(questions)), key=text)  # Neighbours then share the most.
-        size = _BATCH if all(map(_is_text, questions)) else 1
+        size = _BATCH if all(question.is_text for question in questions) else 1
         for start in range(0, len(order), size):
             chosen = order[start : start + size]
             batch = [self.tokens(questions[index]) for index in chosen]
@@ -193,10 +193,6 @@ class LocalModel:
             yield
         except (ImportError, OSError, ValueError) as error:
             raise InputError(f"{self.name} cannot be loaded: {str(error).strip():.500}") from None
-
-
-def _is_text(question: Question) -> bool:
-    return all(isinstance(part, str) for part in question.prompt)
 
 
 def _stamp(folder: Path) -> str:

@@ -1,7 +1,7 @@
 """`viewchain learn name`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
@@ -20,9 +20,6 @@ from app.cli.common import (
 from app.cli.learn import asking
 from app.cli.learn.domains import English, Format, Source, open_domain
 from models.errors import InputError
-
-if TYPE_CHECKING:
-    pass
 
 
 def name(
@@ -62,7 +59,7 @@ def name(
     """Have models name the colors, and score them; or have one name a study's views."""
     from experiments.dataset.domains import read_languages
     from experiments.dataset.files import file_hashes
-    from models.iterated_learning import MOST_UNANSWERED
+    from models.iterated_learning import is_answered
     from simulations.learners.domains import stating
     from simulations.learners.naming import color_naming
     from simulations.learners.naming_results import language_of, write_color_naming
@@ -90,9 +87,9 @@ def name(
         raise InputError(f"{min(repeated)} is there twice; give each learner once")
     task, languages = color_naming(domain, session.prompts, repeats, seed), []
     for asker in session.askers([task.run], task.questions):
-        language = language_of(asker.learner, task.words, task.run(asker))
-        if 1 - language.counts.any(axis=1).mean() <= MOST_UNANSWERED:
-            languages.append(language)
+        chosen = task.run(asker)
+        if is_answered(chosen.max(axis=0)):
+            languages.append(language_of(asker.learner, task.words, chosen))
         else:
             session.notes.append(f"Not scored: {asker.failure()}.")
     if not languages + earlier:
