@@ -11,6 +11,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from models.held_out import Halves
 from scipy.spatial.transform import Rotation
 
 import models
@@ -18,7 +19,6 @@ from app.cli.common import print_table, track
 from benchmarks import planted
 from experiments.dataset import DataSet
 from models import rivals
-from models.held_out import Halves
 from models.resampling import LEVEL, interval, two_sided_p
 from simulations.views import AnalysisOptions, analyze_views, fit_views
 from simulations.views.evidence import Chains

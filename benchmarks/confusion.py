@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from simulations.views.fitting.theories import THEORIES, Contest
 
 import models
 from app.cli.common import print_table, track
@@ -18,7 +19,6 @@ from experiments.dataset import DataSet
 from models import rivals
 from simulations.views import fit_views
 from simulations.views.evidence import Names, gather_names
-from simulations.views.fitting.theories import THEORIES, Contest
 from simulations.workers import Workers
 
 # As in real objects, the words might follow the same faces that draw the chains.

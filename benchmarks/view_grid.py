@@ -20,7 +20,7 @@ from benchmarks import textbook
 from benchmarks.simulated import write_dataset
 from experiments.dataset import DataSet, read_dataset
 from experiments.tasks import Memory, Naming
-from models.sphere import interpolation
+from models import SPHERE
 from simulations.views.fitting.fit import PERMUTATIONS
 from simulations.views.fitting.grid import gather, rotation_null, search_grids
 from simulations.workers import Workers
@@ -58,7 +58,7 @@ def measure(data: DataSet, name: str, threads: int) -> tuple[list[str], bool]:
         evidence.names,
     )
     test = timed(lambda: rotation_null(evidence, surface, turns, workers))[1]
-    to_fine = interpolation(names.lattice, chains.fine_lattice)
+    to_fine = SPHERE.interpolation(names.lattice, chains.fine_lattice)
     with threadpool_limits(threads):
         (objective, r), theirs = timed(
             lambda: textbook.grid(

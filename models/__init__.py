@@ -16,16 +16,22 @@ from models.naming_systems import (
 from models.rkk import rkk_encoder
 from models.rotations import angle_between, even_views, positions, random_views, roll, views_at
 from models.semantics import lattice_naming, view_meanings, viewspace
-from models.spaces import histograms, kde, kernel
-from models.sphere import lattice as fibonacci_lattice
-from models.view_model import SO3Model, ViewModel, predict
+from models.spaces import SO3, SPHERE, Circle, Space, histograms, kde, kernel
+from models.view_model import CircleModel, SO3Model, ViewModel, predict
+
+fibonacci_lattice = SPHERE.lattice
 
 __all__ = [
+    "SO3",
+    "SPHERE",
+    "Circle",
+    "CircleModel",
     "Comparison",
     "Frontier",
     "IBCurve",
     "InputError",
     "SO3Model",
+    "Space",
     "ViewModel",
     "angle_between",
     "complexity_accuracy",

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from models.arrays import Floats, Ints, normalize
+from models.arrays import Floats, normalize
 from models.information import jsd
-from models.spaces import kde, kernel, space_of
+from models.spaces import SPHERE, Space, kde
 
 _TABLE_ROWS_AT_ONCE = 400
 
@@ -27,11 +27,14 @@ class Comparison:
         fine_lattice: Floats,
         variance: float,
         pooled_from: int = 1,
+        *,
+        space: Space = SPHERE,
     ):
         self.responses = counts.sum(axis=1)
-        self.memory_kde = kde(counts, fine_lattice, variance)
+        self.memory_kde = kde(counts, fine_lattice, variance, space=space)
+        self._space = space
         self._counts, self._fine, self._variance = counts, fine_lattice, variance
-        self._to_fine = space_of(lattice).interpolation(lattice, fine_lattice)
+        self._to_fine = space.interpolation(lattice, fine_lattice)
         self.converged = slice(pooled_from, len(counts))
         self._root_weights = np.sqrt(normalize(self.responses)).astype(np.float32)
 
@@ -63,29 +66,23 @@ class Comparison:
         data = self._data_patterns(self.memory_kde.T[:, None, :].astype(np.float32))[0]
         return np.vecdot(patterns, data).astype(float)
 
-    def shares(self, groups: Ints, iterations: Ints, cells: Ints) -> tuple[Floats, Floats]:
-        """The data's pattern, unscaled, as a sum over groups of nodes; and each two's product."""
-        from scipy.sparse import csr_array
+    def r_without(self, pattern: Floats, counts: Floats) -> Floats:
+        """One pattern's r after each of some sets of responses is left out.
 
-        smooth = kernel(self._fine, self._fine, self._variance).clip(1e-12)
-        scales = self._root_weights / (self._counts @ smooth.sum(axis=1))
-        smooth = (smooth - smooth.mean(axis=1, keepdims=True)).astype(np.float32)
-        count, to_fine = groups.max() + 1, self._to_fine.astype(np.float32)
-        shares, products = [], np.zeros((count, count), np.float32)
-        for iteration, scale in enumerate(scales):
-            here = iterations == iteration
-            weights = np.full(here.sum(), scale, np.float32)
-            part = csr_array((weights, (groups[here], cells[here])), (count, len(smooth))) @ smooth
-            products += part @ part.T
-            shares.append(part @ to_fine)
-        return np.hstack(shares), products
+        ``counts`` has the shape (sets, iterations + 1, fine).
+        """
+        rest = (self._counts - counts + 1e-12).astype(np.float32)
+        fine = self._fine.astype(np.float32)
+        smooth = self._space.kernel(fine, fine, self._variance).clip(1e-12)
+        densities = np.tensordot(smooth, rest, (1, 2))
+        return (self._data_patterns(densities) @ pattern).astype(float)
 
     def refitter(self, patterns: Floats) -> Callable[[Floats], Floats]:
-        """A function from rotations (n, 4) of the memory KDEs to the best r of any pattern (n,)."""
+        """A function from n turns of the memory KDEs to the best r of any pattern (n,)."""
         table, candidates = self._kde_table(), patterns.reshape(-1, patterns.shape[-1])
 
-        def best_r(rotations: Floats) -> Floats:
-            rows = space_of(self._fine).table_rows(self._fine, rotations)
+        def best_r(turns: Floats) -> Floats:
+            rows = self._space.table_rows(self._fine, turns)
             data = self._data_patterns(table.take(rows, axis=0))
             return (data @ candidates.T).max(axis=1).astype(float)
 
@@ -98,9 +95,11 @@ class Comparison:
         on the fine lattice would blur them, and so change the null distribution.
         """
         fine, counts = self._fine.astype(np.float32), self._counts.T.astype(np.float32)
-        points = space_of(fine).table_points().astype(np.float32)
+        points = self._space.table_points().astype(np.float32)
         blocks = np.array_split(points, len(points) // _TABLE_ROWS_AT_ONCE)
-        return np.concatenate([kernel(block, fine, self._variance) @ counts for block in blocks])
+        return np.concatenate(
+            [self._space.kernel(block, fine, self._variance) @ counts for block in blocks]
+        )
 
     def _data_patterns(self, densities: Floats) -> Floats:
         """Standardise densities (fine, sets, T) in place, and carry them to the coarse lattice."""

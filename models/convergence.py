@@ -7,7 +7,7 @@ import numpy as np
 
 from models.arrays import Floats, Ints
 from models.resampling import LEVEL, Nodes, two_sided_p
-from models.spaces import kernel
+from models.spaces import Space
 
 THIN = 0.25  # Later iterations, with less than this share of the responses, are not judged.
 _SHORTEST_PLATEAU = 3  # steps
@@ -20,23 +20,33 @@ _CHANGED_Z = 2.33 * np.sqrt(2)
 
 @dataclass(frozen=True)
 class Convergence:
-    """``undecided`` chains show no late drift, but are too few or too short to rule it out."""
+    """Whether the density of responses has stopped changing.
 
-    verdict: Literal["converged", "unchanged", "drifting", "undecided"]
+    ``undecided`` chains show no late drift, but are too few or too short to rule it out. Chains
+    are ``untested`` if it is not known who answered: a few careless people can look like drift.
+    """
+
+    verdict: Literal["converged", "unchanged", "drifting", "undecided", "untested"]
     converged_at: int | None
     progress: Floats  # at each iteration judged, from 0 at the seeds to 1 at the last ones
     errors: Floats  # of each iteration's distance from the last ones
-    late_drift_p: float  # of a trend in the second half
+    late_drift_p: float | None  # of a trend in the second half
     changed: bool  # from the seeds to the last ones, at p < 0.01
+
+    @property
+    def last_quarter_from(self) -> int:
+        """The first of the last quarter of the iterations that were judged."""
+        return _last_ones(len(self.progress) - 1)
 
     @property
     def pooled_from(self) -> int:
         """The first iteration to pool: the last quarter stands in where there is no convergence."""
-        last = len(self.progress) - 1
-        return _last_ones(last) if self.converged_at is None else max(self.converged_at, 1)
+        return self.last_quarter_from if self.converged_at is None else max(self.converged_at, 1)
 
 
-def convergence(nodes: Nodes, cells: Ints, lattice: Floats, variance: float) -> Convergence:
+def convergence(
+    nodes: Nodes, cells: Ints, lattice: Floats, variance: float, *, space: Space
+) -> Convergence:
     """Find the first iteration from which the KDE is equivalent to the last ones.
 
     ``cells`` holds each node's point of the lattice. Each KDE is projected onto the line from the
@@ -57,7 +67,9 @@ def convergence(nodes: Nodes, cells: Ints, lattice: Floats, variance: float) -> 
 
     end = mean_from(_last_ones(last))
     # The KDEs' own product, with a wide kernel added: slow drift shows first at a large scale.
-    overlap = kernel(lattice, lattice, 2 * variance) + 0.3 * kernel(lattice, lattice, 0.25)
+    overlap = space.kernel(lattice, lattice, 2 * variance) + 0.3 * space.kernel(
+        lattice, lattice, 0.25
+    )
     score = _projections(nodes, cells, overlap, end - one[0])
     means, covariance = nodes.means(score), nodes.covariance(score)
 
@@ -78,7 +90,10 @@ def convergence(nodes: Nodes, cells: Ints, lattice: Floats, variance: float) -> 
     errors = np.array([estimate(end - row)[1] for row in one]) / scale
     late_p = float(two_sided_p(*estimate(slope_from(last // 2))))
     changed = bool(change > _CHANGED_Z * error)
-    measured = (means - means[0]) / scale, errors, late_p, changed
+    progress = (means - means[0]) / scale
+    if not nodes.people_known:
+        return Convergence("untested", None, progress, errors, late_drift_p=None, changed=False)
+    measured = progress, errors, late_p, changed
     if last > _SHORTEST_PLATEAU and not changed:
         return Convergence("unchanged", 0, *measured)
     for start in range(1, last - _SHORTEST_PLATEAU + 1):
@@ -94,11 +109,13 @@ def _last_ones(last: int) -> int:
 def _projections(nodes: Nodes, cells: Ints, overlap: Floats, direction: Floats) -> Floats:
     """Each node's kernel, projected onto a weighted sum of the iterations' KDEs.
 
-    Its own chain is left out of those, or every chain would seem to drift toward its own end.
+    Its own unit is left out of those, or every chain would seem to drift toward its own end.
     """
     weights = (direction / nodes.sizes)[nodes.iterations]
     score = (overlap @ np.bincount(cells, weights, len(overlap)))[cells]
-    for iteration in np.flatnonzero(direction):
-        own = nodes.index[nodes.chains, iteration]
-        score -= (own >= 0) * weights[own] * overlap[cells, cells[own]]
+    units = nodes.units[nodes.chains]
+    for members in np.split(units.argsort(), np.bincount(units).cumsum()[:-1]):
+        occupied, cell = np.unique(cells[members], return_inverse=True)
+        own = overlap[np.ix_(occupied, occupied)] @ np.bincount(cell, weights[members])
+        score[members] -= own[cell]
     return score

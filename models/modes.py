@@ -1,17 +1,18 @@
-"""Where on the sphere responses gather, and at which rolls."""
+"""Where responses gather, and at which rolls."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from models import sphere
 from models.arrays import Floats, Ints, normalize, unit
-from models.rotations import FACES, roll
+from models.resampling import Nodes
+from models.rotations import FACES, positions, roll
+from models.spaces import Space
 
 MODE_COUNTS = range(2, 13)
 ROLLS_DEG = np.arange(-179, 181)
 _RESTARTS, _UPDATES = 30, 25
-_PEAK_VARIANCE = 0.05
+_STEEP = np.sqrt(0.5)  # the height of a position 45° above the object
 _PEAK_Z = 3.4  # Six flat roll densities show a peak among them about one time in twenty.
 
 
@@ -26,7 +27,7 @@ class RollDensity:
 
 def spherical_kmeans(points: Floats, weights: Floats, k: int, rng: np.random.Generator) -> Floats:
     """The ``k`` centres that are closest to weighted unit vectors, from the best of many starts."""
-    centres: Floats = np.empty((_RESTARTS, k, 3))
+    centres: Floats = np.empty((_RESTARTS, k, points.shape[1]))
     odds = np.tile(weights, (_RESTARTS, 1))
     for new in range(k):  # k-means++
         centres[:, new] = points[(odds / rng.exponential(size=odds.shape)).argmax(axis=1)]
@@ -55,16 +56,16 @@ def nearest(points: Floats, centres: Floats) -> Ints:
     return (points @ centres.T).argmax(axis=1)
 
 
-def peak(points: Floats, start: Floats) -> Floats:
+def peak(points: Floats, start: Floats, *, space: Space, variance: float) -> Floats:
     """The densest place near ``start``. Stray responses pull a centroid away from it."""
     for _ in range(50):
-        start = unit(sphere.kernel(start, points, _PEAK_VARIANCE) @ points)
+        start = unit(space.kernel(start, points, variance) @ points)
     return start
 
 
 def roll_axis(position: Floats) -> str:
     """The face that points up at roll 0. From above or below, the top cannot."""
-    return "front" if abs(position[1]) > np.sqrt(0.5) else "top"
+    return "front" if abs(position[1]) > _STEEP else "top"
 
 
 def roll_kernels(views: Floats, position: Floats, sd: float) -> Floats:
@@ -75,17 +76,35 @@ def roll_kernels(views: Floats, position: Floats, sd: float) -> Floats:
     return (bell / bell.mean())[(ROLLS_DEG - rolls[:, None]) % 360]
 
 
-def roll_density(kernels: Floats, chains: Ints, draws: Floats) -> RollDensity:
-    """The mean of `roll_kernels`, its bootstrap SD, and the peaks on which chains agree."""
-    density, peaks = kernels.mean(axis=0), []
-    for top, trough in roll_peaks(density):
-        votes = np.bincount(chains, kernels[:, top] - kernels[:, trough])
+def roll_density(kernels: Floats, nodes: Nodes, inside: np.ndarray, draws: Floats) -> RollDensity:
+    """Average the `roll_kernels` of the nodes ``inside`` a mode. ``draws`` resample the chains."""
+    chains = nodes.chains[inside]
+    errors = (normalize(draws[:, chains] + 1e-9) @ kernels).std(axis=0)
+    peaks = reliable_peaks(kernels, nodes.units[chains])
+    return RollDensity(
+        density=kernels.mean(axis=0),
+        errors=errors * np.sqrt(nodes.few_people_factor),
+        peaks_deg=ROLLS_DEG[peaks].tolist(),
+    )
+
+
+def reliable_peaks(kernels: Floats, units: Ints) -> list[int]:
+    """Find the peaks of the mean of circular kernels on which independent units agree."""
+    peaks = []
+    for top, trough in circular_peaks(kernels.mean(axis=0)):
+        votes = np.bincount(units, kernels[:, top] - kernels[:, trough])
         if votes.sum() > _PEAK_Z * np.linalg.norm(votes):
-            peaks.append(int(ROLLS_DEG[top]))
-    return RollDensity(density, (normalize(draws[:, chains] + 1e-9) @ kernels).std(axis=0), peaks)
+            peaks.append(top)
+    return peaks
 
 
-def roll_peaks(density: Floats) -> list[tuple[int, int]]:
+def mode_rolls(views: Floats) -> Floats:
+    """Return each view's roll in degrees, by the axis that `roll_axis` gives for its position."""
+    steep = np.abs(positions(views)[:, 1]) > _STEEP
+    return np.where(steep, roll(views, FACES["front"]), roll(views))
+
+
+def circular_peaks(density: Floats) -> list[tuple[int, int]]:
     """Each local maximum of a circular density, highest first, with the trough that sets it off."""
     size, peaks = len(density), []
     tops = np.flatnonzero((density > np.roll(density, 1)) & (density >= np.roll(density, -1)))

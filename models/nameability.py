@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models import so3
 from models.arrays import Floats, normalize
 from models.information import entropy
 from models.resampling import Nodes, p_value
+from models.spaces import Space
 
 _LOOKUPS_AT_ONCE = 50_000
 
@@ -34,25 +34,30 @@ def entropy_along_chains(
     counts: Floats,
     pooled_from: int,
     draws: Floats,
-    rotations: Floats,
+    turns: Floats,
+    *,
+    space: Space,
 ) -> EntropyAlongChains:
     """The mean naming entropy of the named view nearest to each node, and tests of its fall.
 
     Chains that gather anywhere change their mean entropy, so a fall is tested against those that
-    ``rotations`` of the naming map give. ``draws`` is from `Nodes.resample`.
+    ``turns`` of the naming map give. ``draws`` is from `Nodes.resample`.
     """
     entropies = entropy(normalize(counts))
-    score = entropies[so3.snap(views, named_views)]
+    points, named = space.locate(views), space.locate(named_views)
+    score = entropies[space.snap(points, named)]
     means = nodes.means(score)
     of_people = nodes.people_covariance(score).diagonal()
-    errors = np.sqrt((draws @ nodes.influence(score)).var(axis=0) + of_people)
+    of_chains = nodes.few_people_factor * (draws @ nodes.influence(score)).var(axis=0)
+    errors = np.sqrt(of_chains + of_people)
 
     # The data go through the same lookup table as their rotations, so the test stays exact.
-    table = entropies[so3.snap(so3.table_points(), named_views)].astype(np.float32)
-    turns, order = np.vstack([[0, 0, 0, 1], rotations]), np.argsort(nodes.iterations)
-    starts, views = np.cumsum(nodes.sizes) - nodes.sizes, views[order]
+    table = entropies[space.snap(space.table_points(), named)].astype(np.float32)
+    turns = np.vstack([space.no_turn, turns])
+    order = np.argsort(nodes.iterations)
+    starts, points = np.cumsum(nodes.sizes) - nodes.sizes, points[order]
     blocks = np.array_split(turns, min(len(turns) * len(views) // _LOOKUPS_AT_ONCE + 1, len(turns)))
-    sums = [np.add.reduceat(table[so3.table_rows(views, block)], starts) for block in blocks]
+    sums = [np.add.reduceat(table[space.table_rows(points, block)], starts) for block in blocks]
     turned = np.hstack(sums).T / nodes.sizes
     falls = turned[:, :1] - turned
     pool = normalize(nodes.sizes * (np.arange(len(means)) >= pooled_from).astype(float))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 
@@ -9,7 +10,33 @@ from models.arrays import Floats, Ints
 
 LEVEL = 0.05
 Z_95 = 1.96
+MIN_PEOPLE = 5  # Fewer cannot stand for people in general.
 _MOST_PERSISTENCE = 0.95
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value, and the ends of its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+    @classmethod
+    def normal(cls, value: float, error: float, *, units: int | None = None) -> Self:
+        """From a standard error: by Student's t if it rests on so many independent ``units``."""
+        reach = error * (Z_95 if units is None else t_95(units))
+        return cls(float(value), float(value - reach), float(value + reach))
+
+    def within(self, least: float, most: float) -> "Estimate":
+        """Cut the estimate to the values that are possible."""
+        return Estimate(*np.clip([self.value, self.low, self.high], least, most).tolist())
+
+    def covers(self, truth: float) -> bool:
+        return self.low <= truth <= self.high
+
+    def numbers(self) -> dict[str, Any]:
+        return {"value": self.value, "interval": [self.low, self.high]}
 
 
 @dataclass(frozen=True)
@@ -38,6 +65,47 @@ class Nodes:
         index[self.chains, self.iterations] = np.arange(len(self.chains))
         return index
 
+    @property
+    def people_known(self) -> bool:
+        """Whether nearly every response says who gave it."""
+        return bool((self.participants[self.iterations > 0] >= 0).mean() > 0.9)
+
+    @cached_property
+    def separate_people(self) -> Ints | None:
+        """Each chain's person, if chains stay within people; otherwise None.
+
+        People who share a chain count as one, so separate groups of people are found too.
+        """
+        from scipy.sparse import coo_array
+        from scipy.sparse.csgraph import connected_components
+
+        gave = (self.participants >= 0) & (self.iterations > 0)
+        if not gave.any():
+            return None
+        chains = len(self.index)
+        size = chains + self.participants.max() + 1
+        links = self.chains[gave], chains + self.participants[gave]
+        graph = coo_array((np.ones(gave.sum()), links), (size, size))
+        groups = connected_components(graph, directed=False)[1][:chains]
+        if round(effective_count(np.bincount(groups[self.chains[gave]]))) < MIN_PEOPLE:
+            return None
+        return np.unique(groups, return_inverse=True)[1]
+
+    @property
+    def units(self) -> Ints:
+        """For each chain, the unit that is independent of the others: its person, or itself."""
+        if self.separate_people is None:
+            return np.arange(len(self.index))
+        return self.separate_people
+
+    @cached_property
+    def few_people_factor(self) -> float:
+        """What to multiply a variance over few people by, so that normal intervals still hold."""
+        if self.separate_people is None:
+            return 1
+        people = effective_count(np.bincount(self.units[self.chains[self.iterations > 0]]))
+        return (t_95(people) / Z_95) ** 2 * people / (people - 1)
+
     def reached_by(self, share: float) -> int:
         """The last iteration with at least this share of the responses of the fullest one."""
         return 1 + int(np.flatnonzero(self.sizes[1:] >= share * self.sizes[1:].max())[-1])
@@ -51,14 +119,15 @@ class Nodes:
         return np.append(share, 0)[self.index]
 
     def resample(self, rng: np.random.Generator, samples: int) -> Floats:
-        """How often each chain is drawn, whole, in each bootstrap sample. (samples, chains)."""
-        present = (self.index >= 0).any(axis=1)
-        return rng.multinomial(present.sum(), present / present.sum(), samples).astype(np.float32)
+        """How often each chain is drawn, with its whole unit, in each sample. (samples, chains)."""
+        present = np.bincount(self.units, (self.index >= 0).any(axis=1)) > 0
+        draws = rng.multinomial(present.sum(), present / present.sum(), samples)
+        return draws.astype(np.float32)[:, self.units]
 
     def covariance(self, score: Floats) -> Floats:
         """Of the score's means at any two iterations, from chains and people together."""
-        influence = self.influence(score)
-        return influence.T @ influence + self.people_covariance(score)
+        influence = sums_by(self.units, self.influence(score))
+        return self.few_people_factor * influence.T @ influence + self.people_covariance(score)
 
     def people_covariance(self, score: Floats) -> Floats:
         """The part that resampling chains misses, because one person answers in many of them."""
@@ -78,15 +147,16 @@ class Nodes:
         noise = (each.sum() - np.vdot(counts, fractions)) / max(each.sum(), 1)
         pairs = each @ each - 2 * each @ (counts * fractions).sum(axis=1)
         pairs += np.vdot(counts.T @ counts, fractions.T @ fractions) - noise**2 * each.sum()
-        if pairs < each.sum() / 2 or not len(who):  # Nobody answered often enough to tell.
+        too_few_answers = pairs < each.sum() / 2 or not len(who)
+        if too_few_answers or self.separate_people is not None:  # Then the units hold this part.
             return np.zeros((scores.shape[1],) * 2), shares
 
         def change(to: Ints) -> tuple[Floats, Floats]:
             """Since the node before each step, less the iteration's mean; and each person's sum."""
             steps, at = (scores[to] - scores[before]) * (to >= 0)[:, None], self.iterations[own]
-            mean = _sums(at, steps) / np.maximum(np.bincount(at, to >= 0), 1)[:, None]
+            mean = sums_by(at, steps) / np.maximum(np.bincount(at, to >= 0), 1)[:, None]
             steps -= mean[at] * (to >= 0)[:, None]
-            return steps, _sums(who, steps)
+            return steps, sums_by(who, steps)
 
         (steps, sums), (later_steps, later_sums) = change(own), change(after)
         spread = (sums.T @ sums - noise * steps.T @ steps) / pairs
@@ -110,7 +180,20 @@ class Nodes:
         return who, counts, (before[own], own, after[own])
 
 
-def _sums(groups: Ints, rows: Floats) -> Floats:
+def effective_count(sizes: Ints | Floats) -> float:
+    """Return the number of equal groups that would be as informative as groups of these sizes."""
+    return float(sizes.sum() ** 2 / np.vdot(sizes, sizes))
+
+
+def t_95(units: float) -> float:
+    """Return the standard errors that a 95% interval reaches, for a mean of so many units."""
+    from scipy.special import stdtrit
+
+    return float(stdtrit(units - 1, 1 - LEVEL / 2))
+
+
+def sums_by(groups: Ints, rows: Floats) -> Floats:
+    """Add up the rows of each group. Shape (groups.max() + 1, columns)."""
     return np.column_stack([np.bincount(groups, column) for column in rows.T])
 
 
@@ -131,12 +214,10 @@ def mean_interval(values: Floats) -> tuple[Floats, Floats]:
 
     For one row that is NaN.
     """
-    from scipy.special import stdtrit
-
     if len(values) < 2:
         return values[0], np.full(values.shape[1:], np.nan)
     error = values.std(axis=0, ddof=1) / np.sqrt(len(values))
-    return values.mean(axis=0), stdtrit(len(values) - 1, 1 - LEVEL / 2) * error
+    return values.mean(axis=0), t_95(len(values)) * error
 
 
 def p_value(observed: float, null: Floats) -> float:

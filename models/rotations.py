@@ -51,6 +51,19 @@ def angle_between(first: ArrayLike, second: ArrayLike) -> Floats:
     return np.degrees(2 * np.arccos(np.minimum(dot, 1)))
 
 
+def compose(second: Floats, first: Floats) -> Floats:
+    """Return the rotation that does ``first``, and then ``second``."""
+    u, a = second[..., :3], second[..., 3:]
+    v, b = first[..., :3], first[..., 3:]
+    scalar = a * b - np.vecdot(u, v)[..., None]
+    return np.concatenate([a * v + b * u + np.cross(u, v), scalar], axis=-1)
+
+
+def inverse(views: Floats) -> Floats:
+    """Return the rotations that undo these."""
+    return views * np.array([-1, -1, -1, 1], views.dtype)
+
+
 def matrices(views: ArrayLike) -> Floats:
     """Rotation matrices, shape (..., 3, 3). Their rows are the screen's right, up and out."""
     x, y, z, w = np.moveaxis(np.asarray(views, dtype=float), -1, 0)

@@ -2,24 +2,25 @@
 
 import numpy as np
 
-from models import sphere
 from models.arrays import Floats, normalize
 from models.information import jsd
 from models.naming_systems import gaussian_meanings
 from models.resampling import p_value
 from models.rotations import positions
-from models.spaces import kernel
+from models.spaces import SO3, SPHERE, Space, kernel
 
 _SIGN_FLIPS = 499
 
 
-def lattice_naming(counts: Floats, points: Floats, lattice: Floats, variance: float) -> Floats:
+def lattice_naming(
+    counts: Floats, points: Floats, lattice: Floats, variance: float, *, space: Space = SPHERE
+) -> Floats:
     """Each lattice point's distribution over words. Shape (lattice, words).
 
     ``counts`` (views, words) holds how often each word was chosen for the views at ``points``.
     Every view weighs the same, however many people named it.
     """
-    return normalize(kernel(lattice, points, variance) @ normalize(counts))
+    return normalize(kernel(lattice, points, variance, space=space) @ normalize(counts))
 
 
 def roll_dependence_p(
@@ -30,10 +31,10 @@ def roll_dependence_p(
     What position leaves unexplained is smoothed onto the lattice, and its variation with roll is
     compared with that after random changes of sign.
     """
-    points, places = positions(views), sphere.lattice(400)
-    by_position = lattice_naming(counts, points, places, variance / 8)[sphere.snap(points, places)]
+    points, places = positions(views), SPHERE.lattice(400)
+    by_position = lattice_naming(counts, points, places, variance / 8)[SPHERE.snap(points, places)]
     unexplained = (normalize(counts) - by_position).astype(np.float32)
-    weights = normalize(kernel(lattice, views, variance))
+    weights = normalize(SO3.kernel(lattice, views, variance))
     same_position = positions(lattice) @ positions(lattice).T > 1 - 1e-9
     weights = (weights - normalize(same_position * 1.0) @ weights).astype(np.float32)
     signs = rng.choice(np.array([-1, 1], np.float32), (_SIGN_FLIPS, len(views), 1))

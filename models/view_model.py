@@ -1,8 +1,8 @@
 """The view model's parameters, and what it predicts from a viewspace."""
 
 import math
-from dataclasses import dataclass
-from typing import ClassVar
+from dataclasses import asdict, dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from models.chains import simulate_chains
 from models.errors import InputError
 from models.ib import IBCurve, ib_curve, reconstructions
 from models.semantics import view_meanings
-from models.spaces import kernel
+from models.spaces import SO3, SPHERE, Circle, Space, kernel
 
 MAX_LATTICE_POINTS, MAX_FINE_POINTS = 4000, 10_000
 MAX_GRID_CELLS = 20_000
@@ -21,7 +21,7 @@ MAX_GRID_CELLS = 20_000
 class ViewModel:
     """The grid to search and the model's fixed settings. Every σ is a variance."""
 
-    space: ClassVar[str] = "sphere"
+    space: Space = field(default=SPHERE, kw_only=True)
     betas: tuple[float, ...] = (1.0, *(1 + np.geomspace(0.05, 9, 19)).round(4).tolist())
     sigma_ps: tuple[float, ...] = (0.001, 0.0025, 0.005, 0.0075, 0.01, 0.02, 0.04)
     sigma_ss: tuple[float, ...] = (0.0125, 0.025, 0.05, 0.1, 0.2, 0.4, 0.8)
@@ -31,15 +31,17 @@ class ViewModel:
     naming_variance: float = 0.2
     kde_variance: float = 0.0125
     sampled_percepts: bool = False  # each step draws its view from the belief
+    # Those among which theories on steps choose. By default, a range that suits the space.
+    naming_variances: tuple[float, ...] = field(default=(0.0125, 0.05, 0.2), kw_only=True)
 
     def __post_init__(self) -> None:
-        for name in ("betas", "sigma_ps", "sigma_ss"):
+        for name in ("betas", "sigma_ps", "sigma_ss", "naming_variances"):
             object.__setattr__(
                 self, name, tuple(np.unique(getattr(self, name)).astype(float).tolist())
             )
         positive = {
             **self.axes,
-            "naming_variance": (self.naming_variance,),
+            "naming_variance": (self.naming_variance, *self.naming_variances),
             "kde_variance": (self.kde_variance,),
         }
         for name, values in positive.items():
@@ -63,18 +65,36 @@ class ViewModel:
         """The grid's values, by each parameter's name."""
         return {"beta": self.betas, "sigma_p": self.sigma_ps, "sigma_s": self.sigma_ss}
 
+    def settings(self) -> dict[str, Any]:
+        """Return every setting as plain values, for a record of the fit."""
+        return asdict(self) | {"space": self.space.name} | asdict(self)["space"]
+
 
 @dataclass(frozen=True)
 class SO3Model(ViewModel):
     """The same model on whole views, roll included. Its lattice is coarser, and its KDE wider."""
 
-    space: ClassVar[str] = "so3"
+    space: Space = field(default=SO3, kw_only=True)
     betas: tuple[float, ...] = (1.0, 1.5, 2.0, 3.0, 5.0, 10.0, 20.0)
     sigma_ps: tuple[float, ...] = (0.001, 0.0025, 0.005, 0.01, 0.02)
     sigma_ss: tuple[float, ...] = (0.05, 0.1, 0.2, 0.4, 0.8)
     lattice_points: int = 1944
     fine_points: int = 1944
     kde_variance: float = 0.05
+    naming_variances: tuple[float, ...] = field(default=(0.05, 0.2), kw_only=True)
+
+
+@dataclass(frozen=True)
+class CircleModel(ViewModel):
+    """The same model on a circle, where memory and words are finer. The data give the period."""
+
+    space: Space = field(default=Circle(), kw_only=True)
+    sigma_ps: tuple[float, ...] = (0.0025, 0.01, 0.02, 0.04, 0.08, 0.16, 0.32)
+    sigma_ss: tuple[float, ...] = (0.0031, 0.0063, 0.0125, 0.025, 0.05, 0.1, 0.2)
+    lattice_points: int = 120
+    fine_points: int = 360
+    naming_variance: float = 0.0125
+    naming_variances: tuple[float, ...] = field(default=(0.0008, 0.003, 0.0125, 0.05), kw_only=True)
 
 
 def predict(
@@ -95,7 +115,7 @@ def predict(
     draws = seed if model.sampled_percepts else None
     meanings = view_meanings(space, sigma_p)
     curve = ib_curve(source, meanings, model.betas, steps=model.ib_steps)
-    percepts = [kernel(lattice, lattice, sigma_s) for sigma_s in model.sigma_ss]
+    percepts = [kernel(lattice, lattice, sigma_s, space=model.space) for sigma_s in model.sigma_ss]
     beliefs = np.empty((len(model.betas), len(percepts), iterations + 1, len(space)), np.float32)
     for b, encoder in enumerate(curve.encoders):
         if b and np.array_equal(encoder, curve.encoders[b - 1]):  # Low betas share the one word.

@@ -1,7 +1,7 @@
 """Commands that turn data into results."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -17,7 +17,7 @@ from app.cli.common import (
     print_table,
     start_work,
 )
-from app.cli.data import Convention, Data, read_data
+from app.cli.data import Convention, Data, Period, read_data
 from models import InputError
 
 
@@ -51,7 +51,10 @@ def analyze(
     data: Data,
     out: Out,
     objects: Objects = None,
-    modes: Annotated[str, typer.Option(metavar="N|best", help="How many modes to find.")] = "6",
+    modes: Annotated[
+        str | None,
+        typer.Option(metavar="N|best", help="How many modes to find: 6, or on a circle the best."),
+    ] = None,
     bootstrap: Annotated[int, typer.Option(help="Samples of the chains.")] = 1000,
     rotations: Annotated[int, typer.Option(help="Random rotations for each test.")] = 1000,
     roll_sd: Annotated[float, typer.Option(help="Smooths roll, in radians.")] = 0.5,
@@ -61,6 +64,7 @@ def analyze(
     kde_variance: KdeVariance = None,
     seed: Seed = 0,
     convention: Convention = None,
+    period: Period = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     no_report: NoReport = False,
@@ -69,21 +73,21 @@ def analyze(
     from simulations.views import AnalysisOptions, analyze_views, write_analysis
     from simulations.views.analysis.results import summary
 
-    if not (modes.isdecimal() or modes.casefold() == "best"):
-        raise InputError(f"--modes is {modes!r}; give a whole number, or best")
     options = AnalysisOptions(
-        int(modes) if modes.isdecimal() else None,
-        *(bootstrap, rotations, roll_sd),
+        modes=_mode_count(modes),
+        bootstrap=bootstrap,
+        rotations=rotations,
+        roll_sd=roll_sd,
+        lattice_points=lattice_points,
+        fine_points=fine_points,
+        naming_variance=naming_variance,
+        kde_variance=kde_variance,
         seed=seed,
-        **_given(
-            lattice_points=lattice_points,
-            fine_points=fine_points,
-            naming_variance=naming_variance,
-            kde_variance=kde_variance,
-        ),
     )
     workers = start_work("analyze", out, jobs, scheduler)
-    analysis = analyze_views(read_data(data, out, convention), options, objects or (), workers)
+    analysis = analyze_views(
+        read_data(data, out, convention, period=period), options, objects or (), workers
+    )
     write_analysis(analysis, out, not no_report, workers)
 
     numbers = summary(analysis)["objects"]
@@ -123,8 +127,12 @@ def simulate(
     sigma_ps: Annotated[list[float] | None, _grid("--sigma-p", "A meaning's variance.")] = None,
     sigma_ss: Annotated[list[float] | None, _grid("--sigma-s", "A percept's variance.")] = None,
     space: Annotated[
-        str, typer.Option(metavar="sphere|so3", help="so3 predicts roll with position.")
-    ] = "sphere",
+        str | None,
+        typer.Option(
+            metavar="sphere|so3",
+            help="For 3D views: so3 predicts roll with position. Angles are on a circle.",
+        ),
+    ] = None,
     permutations: Annotated[int, typer.Option(min=0, help="0 skips the test.")] = 10_000,
     bootstrap: Annotated[int, typer.Option(help="0 skips intervals and rival theories.")] = 1000,
     ib_steps: Annotated[
@@ -145,18 +153,23 @@ def simulate(
     kde_variance: KdeVariance = None,
     seed: Seed = 0,
     convention: Convention = None,
+    period: Period = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     no_report: NoReport = False,
 ) -> None:
     """Fit the Information Bottleneck model and its rivals to the data, and write a report."""
     from experiments.dataset.names import choose
-    from models import SO3Model, ViewModel
+    from models import Circle, CircleModel, SO3Model, ViewModel
     from simulations.views import fit_views, write_results
     from simulations.views.fitting.results import summary
 
-    kinds = {kind.space: kind for kind in (ViewModel, SO3Model)}
-    model = kinds[choose(space, kinds, "space")](
+    kinds = {kind.space.name: kind for kind in (ViewModel, SO3Model, CircleModel)}
+    chosen = space and choose(space, kinds, "space")
+    workers = start_work("simulate", out, jobs, scheduler)
+    dataset = read_data(data, out, convention, naming, period=period)
+    usual = "circle" if isinstance(dataset.space, Circle) else "sphere"
+    model = kinds[chosen or usual](
         **_given(
             betas=betas or None,
             sigma_ps=sigma_ps or None,
@@ -165,13 +178,13 @@ def simulate(
             lattice_points=lattice_points,
             fine_points=fine_points,
             naming_variance=naming_variance,
+            naming_variances=None if naming_variance is None else (naming_variance,),
             kde_variance=kde_variance,
             sampled_percepts=sampled_percepts,
         )
     )
-    workers = start_work("simulate", out, jobs, scheduler)
     fit = fit_views(
-        read_data(data, out, convention, naming),
+        dataset,
         model,
         objects or (),
         permutations,
@@ -198,6 +211,16 @@ def simulate(
     )
     left_out = [f"Not fitted: {reason}." for reason in fit.left_out.values()]
     print_result([*_notes(numbers), *left_out], out / ("fit.json" if no_report else "report.html"))
+
+
+def _mode_count(text: str | None) -> int | Literal["usual"] | None:
+    if text is None:
+        return "usual"
+    if text.isdecimal():
+        return int(text)
+    if text.casefold() == "best":
+        return None
+    raise InputError(f"--modes is {text!r}; give a whole number, or best")
 
 
 def _given(**options: Any) -> dict[str, Any]:

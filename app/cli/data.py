@@ -19,10 +19,22 @@ Convention = Annotated[
         help="Of views that are not in qx, qy, qz, qw: wxyz, xyzw, matrix, degrees or radians.",
     ),
 ]
+Period = Annotated[
+    float | None,
+    typer.Option(
+        metavar="DEGREES",
+        help="After which a circle's stimulus repeats: 360, unless the data set says.",
+    ),
+]
 
 
 def read_data(
-    data: Path, out: Path, convention: str | None, naming: Path | None = None
+    data: Path,
+    out: Path,
+    convention: str | None,
+    naming: Path | None = None,
+    *,
+    period: float | None = None,
 ) -> "DataSet":
     """A study is exported first."""
     from experiments.dataset import read_dataset
@@ -31,7 +43,7 @@ def read_data(
     if is_study(data):
         collection.export(data, out / "data")
         data = out / "data"
-    return read_dataset(data, naming, convention)
+    return read_dataset(data, naming, convention, period=period)
 
 
 def task_table(data: Path, out: Path, task: str, cohort: str | None) -> Path:

@@ -30,6 +30,10 @@ _ROW_NAMES = ("", "row", "x")  # what R, pandas and MATLAB head them with
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
+class MissingColumnError(InputError):
+    """A table lacks a column that is needed, so it may be another kind of table altogether."""
+
+
 @dataclass(frozen=True)
 class Table:
     """The cells of a table's wanted columns, as text, with the line on which each row stands."""
@@ -269,7 +273,7 @@ def _find_columns(
 ) -> dict[str, int]:
     missing = [name for name in required if heading_key(name) not in header]
     if missing:
-        raise InputError(
+        raise MissingColumnError(
             f"{path} has no column {', '.join(missing)}. It needs {', '.join(required)}; "
             + _describe(header)
         )

@@ -1,7 +1,7 @@
-"""The columns that hold views: our quaternions, or another convention that the user names."""
+"""The columns that hold views: our quaternions, an angle, or a convention that the user names."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 
 from experiments.dataset.names import choose
-from experiments.dataset.tables import Table, read_table
+from experiments.dataset.tables import MISSING, MissingColumnError, Table, read_table
 from models.arrays import Floats, unit
 from models.errors import InputError
 from models.rotations import azimuth_elevation, positions, roll, views_at
+from models.spaces import SO3, Circle, Space
 
-QUATERNION = ("qx", "qy", "qz", "qw")
+QUATERNION = SO3.columns
 ANGLES = ("azimuth", "elevation", "roll")
 _TOLERANCE = 0.02  # allows values rounded to two places
 _NUMBERED = [[f"q{first + part}" for part in range(4)] for first in (0, 1)]
@@ -93,8 +94,9 @@ class _Convention:
     spellings: Sequence[Sequence[str]]  # of its columns
     read: Callable[[Table, Sequence[str]], Floats]
 
-    def columns(self, table: Table) -> Sequence[str] | None:
-        return next((each for each in self.spellings if table.has(each)), None)
+    def columns(self, table: Table, prefix: str) -> list[str] | None:
+        spellings = (_prefixed(prefix, each) for each in self.spellings)
+        return next((each for each in spellings if table.has(each)), None)
 
 
 CONVENTIONS = {
@@ -106,25 +108,106 @@ CONVENTIONS = {
 }
 
 
-def read_view_table(
-    path: Path, required: Sequence[str], optional: Sequence[str], convention: str | None = None
-) -> tuple[Table, Floats]:
-    """A table and its views. `QUATERNION` is read by name, whatever the convention."""
-    name = convention and choose(convention, CONVENTIONS, "convention")
-    spellings = CONVENTIONS[name].spellings if name else ()
-    table = read_table(path, required, [*optional, *QUATERNION, *{c for s in spellings for c in s}])
-    if table.has(QUATERNION):
+@dataclass
+class ViewReader:
+    """Reads the views in a data set's tables, which must all be of one kind.
+
+    The columns decide: quaternions are read by name whatever the convention, and ``angle`` means
+    a circle.
+    """
+
+    convention: str | None = None
+    period: float | None = None  # of a circle, in degrees; None if nobody has stated it
+    space: Space | None = field(default=None, init=False)  # known once a table has been read
+    _angles: list[Floats] = field(default_factory=list, init=False)
+
+    def __post_init__(self) -> None:
+        if self.convention:
+            self.convention = choose(self.convention, CONVENTIONS, "convention")
+
+    def table(
+        self,
+        path: Path,
+        required: Sequence[str],
+        optional: Sequence[str],
+        prefixes: Sequence[str] = ("",),
+    ) -> Table:
+        """Read a table that has a view in each row for each of these prefixes of column names."""
+        spellings = CONVENTIONS[self.convention].spellings if self.convention else ()
+        names = [*QUATERNION, *Circle.columns, *sorted({c for each in spellings for c in each})]
+        wanted = [column for prefix in prefixes for column in _prefixed(prefix, names)]
+        return read_table(path, required, [*optional, *wanted])
+
+    def views(self, table: Table, prefix: str = "") -> Floats:
+        """Return a table's views: quaternions of shape (rows, 4), or degrees of shape (rows, 1)."""
+        columns = self._columns(table, prefix)
+        if columns == _prefixed(prefix, Circle.columns):
+            self._settle(table, Circle() if self.period is None else Circle(self.period))
+            angles = _numbers(table, columns)
+            self._angles.append(np.degrees(angles) if self.convention == "radians" else angles)
+            return self._angles[-1]
+        self._settle(table, SO3)
+        if self.convention and columns != _prefixed(prefix, QUATERNION):
+            return CONVENTIONS[self.convention].read(table, columns)
         order = [column for column in table.header if column in QUATERNION]
         # Our own exports have the angles too, and may stand beside tables from elsewhere.
-        if name == "wxyz" and order[0] != "qw" and not table.has(ANGLES):
+        if self.convention == "wxyz" and order and order[0] != "qw" and not table.has(ANGLES):
             raise InputError(
-                f"{path} names its columns {', '.join(order)}, which is not w first. If the names "
-                "are right, put qw first or leave out --convention; if not, call them q0 to q3"
+                f"{table.path} names its columns {', '.join(order)}, which is not w first. If the "
+                "names are right, put qw first or leave out --convention; if not, call them "
+                "q0 to q3"
             )
-        return table, read_quaternions(table)
-    if name and (columns := CONVENTIONS[name].columns(table)):
-        return table, CONVENTIONS[name].read(table, columns)
-    missing = ", ".join(c for c in (spellings[0] if name else QUATERNION) if not table.has([c]))
-    fitting = " or ".join(other for other, each in CONVENTIONS.items() if each.columns(table))
-    remedy = f"for its columns, give --convention {fitting}" if fitting else table.describe_header()
-    raise InputError(f"{path} has no column {missing}; {remedy}")
+        return read_quaternions(table, columns)
+
+    def is_empty(self, table: Table, prefix: str) -> np.ndarray:
+        """Find the rows in which every cell of the view is empty."""
+        cells = np.array([table.cells[column] for column in self._columns(table, prefix)], str)
+        return np.asarray(np.isin(np.strings.lower(cells), MISSING).all(axis=0))
+
+    def check_period(self, folder: Path) -> None:
+        """Refuse the angles read so far if their unit or their period is in doubt."""
+        angles = np.concatenate([np.empty((0, 1)), *self._angles])
+        if not len(angles):
+            return
+        widest = np.abs(angles).max()
+        if 0 < widest < 2 * np.pi + _TOLERANCE and (self.period or 360) > 4 * np.pi:
+            raise InputError(
+                f"{folder}: no angle is over 2π; for radians, give --convention radians"
+            )
+        if self.period is None and np.ptp(angles) <= 180:
+            raise InputError(
+                f"{folder}: the angles only go from {angles.min():g}° to {angles.max():g}°. Give "
+                "--period 180 if the stimulus repeats after half a turn, as a line does, or "
+                "--period 360 if it does not"
+            )
+
+    def _settle(self, table: Table, space: Space) -> None:
+        if self.space and space != self.space:
+            raise InputError(
+                f"{table.path} has {', '.join(space.columns)}, but the data set's other tables "
+                f"have {', '.join(self.space.columns)}; keep angles and 3D views apart"
+            )
+        self.space = space
+
+    def _columns(self, table: Table, prefix: str) -> list[str]:
+        named = CONVENTIONS[self.convention] if self.convention else None
+        ours = _prefixed(prefix, QUATERNION)
+        for columns in (
+            ours,
+            named and named.columns(table, prefix),
+            _prefixed(prefix, Circle.columns),
+        ):
+            if columns and table.has(columns):
+                return columns
+        expected = _prefixed(prefix, named.spellings[0]) if named else ours
+        missing = ", ".join(column for column in expected if not table.has([column]))
+        fitting = [name for name, each in CONVENTIONS.items() if each.columns(table, prefix)]
+        if fitting:
+            remedy = f"for its columns, give --convention {' or '.join(fitting)}"
+        else:
+            remedy = f"{table.describe_header()}. On a circle, it needs {prefix}angle instead"
+        raise MissingColumnError(f"{table.path} has no column {missing}; {remedy}")
+
+
+def _prefixed(prefix: str, columns: Iterable[str]) -> list[str]:
+    return [prefix + column for column in columns]

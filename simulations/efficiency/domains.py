@@ -1,7 +1,7 @@
 """Evaluating a user's own domain, or the names of an object's views."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,7 @@ from models.arrays import Floats, normalize
 from models.naming_systems import gaussian_meanings, squared_distances
 from simulations.efficiency.evaluation import Evaluation, EvaluationOptions, evaluate
 from simulations.efficiency.results import details, page_values, write_tables
-from simulations.views.evidence import gather_names
+from simulations.views.evidence import gather_names, model_for
 from simulations.workers import Workers
 
 
@@ -57,7 +57,7 @@ def view_domains(
     workers: Workers,
 ) -> list[Domain]:
     """Each object's words on the lattice, against the meanings of its own viewspace."""
-    model, domains = models.ViewModel(sigma_ps=(sigma_p,)), []
+    model, domains = replace(model_for(data), sigma_ps=(sigma_p,)), []
     items = Items("lattice_point", [str(point) for point in range(model.lattice_points)])
     if not data.naming:
         raise InputError(f"{data.folder}: {data.lacks('naming', '')}")

@@ -2,34 +2,39 @@
 
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 import models
 from experiments.dataset import DataSet, MemoryData, NamingData
-from models import InputError, ViewModel
+from models import CircleModel, InputError, ViewModel
 from models.arrays import Floats, Ints
 from models.convergence import Convergence, convergence
 from models.nameability import nameability
 from models.resampling import Nodes
-from models.spaces import SPACES, count_cells
+from models.spaces import Circle, Space, count_cells
 
 MIN_CHAINS = 10
 MIN_NAMED_VIEWS = 24
-MAX_NAMING_GAP_DEG = 60
+MAX_GAP = np.radians(60)  # between any place in a space and the data nearest to it
 MAX_SAMPLES = 10_000
 
 _VERDICTS = {
     "unchanged": "The chains show no change from their seeds",
     "drifting": "The chains are still drifting at their end",
     "undecided": "The chains are too few or too short to show that they have converged",
+    "untested": (
+        "memory.csv names no participants, and a few careless people can look like drift, so "
+        "convergence is not tested"
+    ),
 }
 
 
 @dataclass(frozen=True)
 class Chains:
     data: MemoryData
+    space: Space
     fine_lattice: Floats
     cells: Ints  # each node's point of that lattice
     convergence: Convergence
@@ -38,6 +43,19 @@ class Chains:
     @property
     def nodes(self) -> Nodes:
         return self.data.nodes
+
+    @property
+    def points(self) -> Floats:
+        """Each node's place in the space."""
+        return self.space.locate(self.data.views)
+
+    @property
+    def has_roll(self) -> bool:
+        """Whether these are 3D views that are turned on the screen at all."""
+        if isinstance(self.space, Circle):
+            return False
+        turned = np.exp(1j * np.radians(models.roll(self.data.views)))
+        return bool(abs(turned.mean()) < 0.999)
 
     @property
     def iterations(self) -> int:
@@ -76,10 +94,7 @@ class Chains:
         if "matching" in self.data.conditions:
             yield "These are matching-control chains: they show the controls' bias, not memory's."
         if verdict := _VERDICTS.get(self.convergence.verdict):
-            yield (
-                f"{verdict}, so what is pooled from iteration {self.convergence.pooled_from} on "
-                "may not be the prior."
-            )
+            yield f"{verdict}. Responses are pooled from iteration {self.convergence.pooled_from}."
         if counts["chains_at_last_iteration"] != counts["chains"]:
             yield (
                 f"Chains are unfinished: iteration {self.iterations} is reached by "
@@ -92,16 +107,14 @@ class Chains:
         np.maximum.at(ends, nodes.chains, nodes.iterations + 1)
         if holes := ends.sum() - len(nodes.chains):
             yield f"Nodes missing from within chains, as after an exclusion: {holes}."
-        if not self.data.participants:
-            yield (
-                "memory.csv names no participants. If each answered in many chains, tests of "
-                "convergence will find too much change."
-            )
+        if nodes.separate_people is not None and nodes.units.max() + 1 < len(nodes.index):
+            yield "Each chain stays within one person, so intervals and tests are over people."
 
 
 @dataclass(frozen=True)
 class Names:
     data: NamingData
+    space: Space
     lexicon_size: int  # the words used for any object
     lattice: Floats
     on_lattice: Floats  # (lattice, words)
@@ -138,44 +151,66 @@ def random_for(seed: int, *names: str) -> np.random.Generator:
     return np.random.default_rng([seed, *(zlib.crc32(name.encode()) for name in names)])
 
 
+def model_for(data: DataSet, model: ViewModel | None = None) -> ViewModel:
+    """Return the model in the data's own space, or the default one for that space."""
+    on_a_circle = isinstance(data.space, Circle)
+    if model is None:
+        model = CircleModel() if on_a_circle else ViewModel()
+    if on_a_circle != isinstance(model.space, Circle):
+        held, remedy = ("angles", "CircleModel") if on_a_circle else ("3D views", "ViewModel")
+        raise InputError(
+            f"{data.folder} holds {held}, which cannot be fitted on {model.space.title}; leave "
+            f"out --space, or in Python give a {remedy}"
+        )
+    return replace(model, space=data.space) if on_a_circle else model
+
+
+def widest_gap(space: Space, points: Floats) -> float:
+    """Return the greatest distance from any place in the space to the nearest of these points."""
+    places = space.lattice(500)
+    return float(space.distance(places, points[space.snap(places, points)]).max())
+
+
 def gather_chains(data: DataSet, name: str, model: ViewModel) -> Chains:
     """Build an object's memory KDEs, or say why its data are too thin."""
     if name not in data.memory:
         raise InputError(data.lacks("memory", name))
-    memory, space = data.memory[name], SPACES[model.space]
+    memory, space = data.memory[name], model.space
     _check_chains(name, memory.nodes)
     lattice, fine = space.lattice(model.lattice_points), space.lattice(model.fine_points)
     cells = space.snap(space.locate(memory.views), fine)
-    found = convergence(memory.nodes, cells, fine, model.kde_variance)
+    found = convergence(memory.nodes, cells, fine, model.kde_variance, space=space)
     counts = count_cells(cells, memory.nodes.iterations, len(fine))
-    comparison = models.Comparison(counts, lattice, fine, model.kde_variance, found.pooled_from)
-    return Chains(memory, fine, cells, found, comparison)
+    comparison = models.Comparison(
+        counts, lattice, fine, model.kde_variance, found.pooled_from, space=space
+    )
+    return Chains(memory, space, fine, cells, found, comparison)
 
 
 def gather_names(data: DataSet, name: str, model: ViewModel) -> Names:
     """Build an object's viewspace, or say why its data are too thin."""
     if name not in data.naming:
         raise InputError(data.lacks("naming", name))
-    naming, space = data.naming[name], SPACES[model.space]
+    naming, space = data.naming[name], model.space
     lattice, points = space.lattice(model.lattice_points), space.locate(naming.views)
     if len(points) < MIN_NAMED_VIEWS:
         raise InputError(
             f"{name} has too little naming data: {len(points)} named view(s), where "
             f"{MIN_NAMED_VIEWS} are needed"
         )
-    if (
-        gap := space.angles_deg(lattice, points[space.snap(lattice, points)]).max()
-    ) > MAX_NAMING_GAP_DEG:
+    if (gap := widest_gap(space, points)) > MAX_GAP:
         raise InputError(
-            f"the named views of {name} do not cover {space.NAME}: one place is {gap:.0f}° from "
-            f"any, where {MAX_NAMING_GAP_DEG}° is allowed"
+            f"the named views of {name} do not cover {space.title}: one place is "
+            f"{space.degrees(gap):.0f}° from any, where {space.degrees(MAX_GAP):.0f}° is allowed"
         )
-    on_lattice = models.lattice_naming(naming.counts, points, lattice, model.naming_variance)
+    on_lattice = models.lattice_naming(
+        naming.counts, points, lattice, model.naming_variance, space=space
+    )
     viewspace = models.viewspace(on_lattice)
     if viewspace.max() < 1e-9:
         raise InputError(f"all views of {name} have the same words, so there is no viewspace")
     lexicon = {word for each in data.naming.values() for word in each.words}
-    return Names(naming, len(lexicon), lattice, on_lattice, viewspace)
+    return Names(naming, space, len(lexicon), lattice, on_lattice, viewspace)
 
 
 def _check_chains(name: str, nodes: Nodes) -> None:

@@ -1,90 +1,127 @@
-"""The modes of one object's converged responses."""
+"""The modes of one object's late responses."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 import models
-from models import InputError, modes, sphere
-from models.arrays import Floats
+from models import SPHERE, Circle, InputError, Space, modes
+from models.arrays import Floats, Ints
 from models.rotations import FACES, azimuth_elevation
 from simulations.views.evidence import Chains
 
-MODES = 6
+MODES = 6  # of 3D views, as in the paper
 ROLL_SD = 0.5  # radians
 _ROLL_SAMPLES = 100
 _CLUSTERED = 0.42  # Evenly spread responses have a silhouette of about 0.36.
 _AT_A_FACE_DEG = 20
 _CELLS = 1000  # Responses are counted on a lattice of this size to be clustered.
+_PEAK_VARIANCES = {"sphere": 0.05, "circle": 0.0125}  # of the kernel that finds a mode's peak
 
 
 @dataclass(frozen=True)
 class Mode:
+    space: Space  # the sphere, or a circle
     centre: Floats  # of its cluster
     position: Floats  # where the cluster is densest
-    weight: float
-    roll: modes.RollDensity
+    weight: float  # its share of the late responses
+    roll: modes.RollDensity | None  # None if the views have no roll
 
     @property
     def face(self) -> str | None:
-        near = [
-            f
-            for f, at in FACES.items()
-            if sphere.angles_deg(np.array(at), self.position) < _AT_A_FACE_DEG
-        ]
-        return near[0] if near else None
+        """The face of a 3D object that it is at, if any."""
+        if isinstance(self.space, Circle):
+            return None
+        for face, position in FACES.items():
+            if SPHERE.angles_deg(np.array(position), self.position) < _AT_A_FACE_DEG:
+                return face
+        return None
 
     def view(self) -> Floats:
-        """From its position, at its commonest roll."""
+        """Return the 3D view from its position, at its commonest roll."""
         angles = azimuth_elevation(self.position)
+        if not (self.roll and self.roll.peaks_deg):
+            return models.views_at(*angles)
         at_zero = models.roll(models.views_at(*angles), FACES[modes.roll_axis(self.position)])
-        return models.views_at(*angles, [*self.roll.peaks_deg, 0][0] - at_zero)
+        return models.views_at(*angles, self.roll.peaks_deg[0] - at_zero)
 
     def numbers(self) -> dict[str, object]:
+        if isinstance(self.space, Circle):
+            return {"angle_deg": float(self.space.angles(self.position)), "weight": self.weight}
         azimuth, elevation = azimuth_elevation(self.position)
-        return {
+        numbers: dict[str, object] = {
             "position": self.position.tolist(),
             "azimuth_deg": float(azimuth),
             "elevation_deg": float(elevation),
             "face": self.face,
             "weight": self.weight,
-            "roll_axis": modes.roll_axis(self.position),
-            "roll_modes_deg": self.roll.peaks_deg,
         }
+        if self.roll:
+            numbers["roll_axis"] = modes.roll_axis(self.position)
+            numbers["roll_modes_deg"] = self.roll.peaks_deg
+        return numbers
 
 
 @dataclass(frozen=True)
 class Landmarks:
-    modes: list[Mode]  # heaviest first
-    support: dict[int, float]  # the silhouette of each number of modes
+    modes: list[Mode]  # the one with most responses first
+    support: dict[int, float]  # on the sphere, the silhouette of each number of modes
+    best_count: int | None  # None if the responses fall into no clear clusters
 
-    @property
-    def best_count(self) -> int | None:
-        """None if the responses fall into no clear clusters."""
-        best = max(self.support, key=lambda count: self.support[count])
-        return best if self.support[best] > _CLUSTERED else None
+    def mode_of(self, points: Floats) -> Ints:
+        """Return the number of the mode in whose region each point lies."""
+        return modes.nearest(points, np.array([mode.centre for mode in self.modes]))
 
 
 def find_landmarks(
     chains: Chains, count: int | None, roll_sd: float, rng: np.random.Generator
 ) -> Landmarks:
     """Cluster the pooled responses into ``count`` modes, or into as many as fit best."""
-    views, nodes = chains.data.views[chains.pooled], chains.nodes[chains.pooled]
-    points, lattice = models.positions(views), sphere.lattice(_CELLS)
-    occupied, sizes = np.unique(sphere.snap(points, lattice), return_counts=True)
+    space = chains.space if isinstance(chains.space, Circle) else SPHERE
+    views = chains.data.views[chains.pooled]
+    points = space.locate(views)
+    lattice = space.lattice(_CELLS)
+    occupied, sizes = np.unique(space.snap(points, lattice), return_counts=True)
     cells, weights = lattice[occupied], sizes.astype(float)
     if len(cells) <= (count or min(modes.MODE_COUNTS)):
         raise InputError(f"the pooled responses lie in only {len(cells)} place(s)")
-    counts = [k for k in sorted({*modes.MODE_COUNTS, count or MODES}) if k < len(cells)]
-    centres = {k: modes.spherical_kmeans(cells, weights, k, rng) for k in counts}
-    found = Landmarks([], {k: modes.silhouette(cells, weights, centres[k]) for k in counts})
-    chosen = centres[count or found.best_count or min(MODES, counts[-1])]
-    cluster, draws = modes.nearest(points, chosen), nodes.resample(rng, _ROLL_SAMPLES)
+
+    support: dict[int, float] = {}
+    if isinstance(space, Circle):
+        # Any cut of a circle into arcs has a high silhouette, so there the peaks are counted.
+        centres = _reliable_peaks(chains)
+        best_count = len(centres) or None
+        if count or len(centres) < 2:
+            centres = modes.spherical_kmeans(cells, weights, count or 2, rng)
+    else:
+        counts = [k for k in sorted({*modes.MODE_COUNTS, count or MODES}) if k < len(cells)]
+        clusterings = {k: modes.spherical_kmeans(cells, weights, k, rng) for k in counts}
+        support = {k: modes.silhouette(cells, weights, clusterings[k]) for k in counts}
+        best = max(support, key=lambda k: support[k])
+        best_count = best if support[best] > _CLUSTERED else None
+        centres = clusterings[count or best_count or min(MODES, counts[-1])]
+
+    found = []
+    cluster = modes.nearest(points, centres)
+    draws = chains.nodes.resample(rng, _ROLL_SAMPLES)
     for number in np.unique(cluster):
         inside = cluster == number
-        position = modes.peak(points[inside], chosen[number])
-        kernels = modes.roll_kernels(views[inside], position, roll_sd)
-        roll = modes.roll_density(kernels, nodes.chains[inside], draws)
-        found.modes.append(Mode(chosen[number], position, float(inside.mean()), roll))
-    found.modes.sort(key=lambda mode: -mode.weight)
-    return found
+        variance = _PEAK_VARIANCES[space.name]
+        position = modes.peak(points[inside], centres[number], space=space, variance=variance)
+        roll = None
+        if chains.has_roll:
+            kernels = modes.roll_kernels(views[inside], position, roll_sd)
+            members = np.flatnonzero(chains.pooled)[inside]
+            roll = modes.roll_density(kernels, chains.nodes, members, draws)
+        found.append(Mode(space, centres[number], position, float(inside.mean()), roll))
+    found.sort(key=lambda mode: -mode.weight)
+    return Landmarks(found, support, best_count)
+
+
+def _reliable_peaks(chains: Chains) -> Floats:
+    """Find the points of a circle at which the pooled density has a reliable peak."""
+    lattice = chains.space.lattice(360).astype(np.float32)
+    points = chains.points[chains.pooled].astype(np.float32)
+    kernels = chains.space.kernel(points, lattice, _PEAK_VARIANCES["circle"])
+    units = chains.nodes.units[chains.nodes.chains[chains.pooled]]
+    return lattice[modes.reliable_peaks(kernels, units)].astype(float)

@@ -14,11 +14,10 @@ from matplotlib.offsetbox import AnnotationBbox, OffsetImage
 from matplotlib.patches import Ellipse
 from PIL import Image
 
-from models import sphere
 from models.arrays import Floats, normalize, unit
 from models.projection import pixel_points, project
-from models.rotations import FACES, matrices, roll
-from models.spaces import space_of
+from models.rotations import FACES, matrices, positions, roll
+from models.spaces import SPHERE
 from simulations.reporting import ACCENT, GRAY, INK, WARM
 
 if TYPE_CHECKING:
@@ -28,14 +27,16 @@ _PIXELS = 240
 ROLL_COLORS = {"upright": ACCENT, "sideways": GRAY, "upside down": WARM}
 
 
+def on_sphere(lattice: Floats) -> Floats:
+    return positions(lattice) if lattice.shape[-1] == 4 else lattice
+
+
 def carry(lattice: Floats, points: Floats) -> "csr_array":
     """The matrix that takes values on a lattice to points of the sphere, averaging over roll."""
     from scipy.sparse import csr_array
 
-    places, place = np.unique(
-        space_of(lattice).on_sphere(lattice).round(6), axis=0, return_inverse=True
-    )
-    return sphere.interpolation(places, points) @ csr_array(
+    places, place = np.unique(on_sphere(lattice).round(6), axis=0, return_inverse=True)
+    return SPHERE.interpolation(places, points) @ csr_array(
         normalize(np.eye(len(places))[:, place])
     )
 

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 import models
 from experiments.stimuli.mesh import Mesh
-from models import sphere
+from models import SPHERE
 from models.arrays import Floats, Ints
 from models.nameability import nameability
 from models.projection import project
@@ -15,7 +15,7 @@ from models.rotations import FACES, azimuth_elevation, points_at
 from models.semantics import embed
 from simulations.reporting import ACCENT, WIDTH
 from simulations.views.evidence import Names
-from simulations.views.maps import draw_map, frame, label, mark_faces, pixels
+from simulations.views.maps import draw_map, frame, label, mark_faces, on_sphere, pixels
 from simulations.views.pictures import picture
 
 _MOST_WORDS = 30
@@ -24,7 +24,7 @@ _MOST_WORDS = 30
 def viewspace(names: Names) -> Figure:
     """The modal words on the sphere, and in a three-dimensional MDS of the viewspace."""
     places = embed(names.viewspace, 3)
-    positions = models.spaces.space_of(names.lattice).on_sphere(names.lattice)
+    positions = on_sphere(names.lattice)
     # On SO(3) the map averages over roll, so its words can differ from those of single views.
     image = pixels(names.lattice, names.on_lattice)
     x, y = project(positions)
@@ -36,10 +36,10 @@ def viewspace(names: Names) -> Figure:
     rank = np.cumsum(np.isin(np.arange(seen.shape[1]), [*modal, *seen.argmax(axis=1)])) - 1
     palette = colormaps["tab20"]((2 * rank + rank // 10) % 20)
     figure = Figure((WIDTH, 2.65))
-    on_sphere, *planes = figure.subplots(1, 3, width_ratios=[1.6, 1, 1])
-    draw_map(on_sphere, palette[image.argmax(axis=2)], alpha=0.75)
-    on_sphere.set_title("Modal word at each view position")
-    _name_regions(on_sphere, names.data.words, seen, np.column_stack([x, 0.9 * y]), (0.7, 0.2))
+    globe, *planes = figure.subplots(1, 3, width_ratios=[1.6, 1, 1])
+    draw_map(globe, palette[image.argmax(axis=2)], alpha=0.75)
+    globe.set_title("Modal word at each view position")
+    _name_regions(globe, names.data.words, seen, np.column_stack([x, 0.9 * y]), (0.7, 0.2))
     for plane, dimension in zip(planes, (1, 2), strict=True):
         _draw_viewspace(plane, names, places, dimension, c=palette[modal])
     return figure
@@ -66,8 +66,8 @@ def nameabilities(names: Names) -> Figure:
 
 def distributions(names: Names, mesh: Mesh | None) -> Figure:
     """Every lattice point's words, and those of two like views and an unlike one."""
-    first = int(sphere.snap(np.array(FACES["left"]), names.lattice))
-    near = int(sphere.snap(points_at(65, 15), names.lattice))
+    first = int(SPHERE.snap(np.array(FACES["left"]), names.lattice))
+    near = int(SPHERE.snap(points_at(65, 15), names.lattice))
     examples = [first, near, int(names.viewspace[first].argmax())]
     shown = np.argsort(-names.on_lattice.sum(axis=0))[:_MOST_WORDS]
     words, table = [names.data.words[word] for word in shown], names.on_lattice[:, shown]

@@ -18,6 +18,7 @@ def plot_roll(axes: Axes, density: Floats, peaks_deg: list[int], color: str) -> 
 
 
 def draw_roll(axes: Axes, number: int, mode: Mode) -> None:
+    assert mode.roll
     density, errors = mode.roll.density[_ORDER], mode.roll.errors[_ORDER]
     axes.axhline(1, color=GRAY, linewidth=0.6, linestyle=":")
     axes.fill_between(

@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 from scipy.spatial.transform import Rotation
 
-from models import rotations, spaces, sphere
+from models import SPHERE, rotations, spaces
 
 
 @pytest.fixture
@@ -63,21 +63,21 @@ def test_roll_is_anticlockwise_from_upright():
 
 def test_kernel_width_is_a_variance():
     a, b = np.array([[1.0, 0, 0]]), np.array([[0, 1.0, 0]])
-    assert sphere.kernel(a, b, 0.2)[0, 0] == pytest.approx(np.exp(-2 / (2 * 0.2)))
+    assert SPHERE.kernel(a, b, 0.2)[0, 0] == pytest.approx(np.exp(-2 / (2 * 0.2)))
 
 
 def test_interpolation_is_barycentric():
-    coarse, fine = sphere.lattice(324), sphere.lattice(1600)
-    weights = sphere.interpolation(coarse, fine).toarray()
+    coarse, fine = SPHERE.lattice(324), SPHERE.lattice(1600)
+    weights = SPHERE.interpolation(coarse, fine).toarray()
     assert (weights >= 0).all() and (weights > 0).sum(axis=1).max() == 3
     assert weights.sum(axis=1) == pytest.approx(1)
     # The blend of a triangle's corners lies on the point's own ray.
     assert np.abs(np.cross(weights @ coarse, fine)).max() < 1e-9
-    assert sphere.interpolation(coarse, coarse).toarray() == pytest.approx(np.eye(324), abs=1e-9)
+    assert SPHERE.interpolation(coarse, coarse).toarray() == pytest.approx(np.eye(324), abs=1e-9)
 
 
 def test_kde_sums_kernels_at_snapped_points(views):
-    lattice, points = sphere.lattice(400), rotations.positions(views)
+    lattice, points = SPHERE.lattice(400), rotations.positions(views)
     groups = np.arange(200) % 2
     snapped = lattice[np.linalg.norm(points[1::2, None] - lattice, axis=2).argmin(axis=1)]
     expected = np.exp(-((snapped[:, None] - lattice) ** 2).sum(axis=2) / 0.025).sum(axis=0)

@@ -8,15 +8,14 @@ from sklearn.metrics import silhouette_score
 
 import models
 from benchmarks import planted, textbook
-from models import modes, sphere
+from models import SO3, SPHERE, modes
 from models.agglomerative import agglomerative_curve
 from models.chains import chain_beliefs, trace_chains
-from models.held_out import Halves
+from models.divergence_tests import divergence_tests
 from models.nameability import entropy_along_chains, nameability
 from models.resampling import Nodes, p_value
-from models.step_tests import step_tests
 
-LATTICE, FINE = sphere.lattice(100), sphere.lattice(500)
+LATTICE, FINE = SPHERE.lattice(100), SPHERE.lattice(500)
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +25,7 @@ def memory():
     whole = planted.chains(planted.toward_positions(planted.AXES), rng, 120, 5)
     kept = rng.random(len(whole.views)) > 0.1
     nodes, views = whole.nodes[kept], whole.views[kept]
-    return nodes, views, sphere.snap(models.positions(views), FINE)
+    return nodes, views, SPHERE.snap(models.positions(views), FINE)
 
 
 def kdes(nodes, cells, weights):
@@ -40,11 +39,11 @@ def test_p_counts_the_observation_and_ties():
     assert p_value(1, np.zeros(999)) == 0.001
 
 
-def test_step_tests_resample_whole_chains(memory):
+def test_divergence_tests_resample_whole_chains(memory):
     nodes, _, cells = memory
     nodes = Nodes(nodes.chains, nodes.iterations, np.full(len(cells), -1))
     draws = nodes.resample(np.random.default_rng(0), 60)
-    to_seeds, successive = step_tests(nodes, cells, FINE, 0.05, draws)
+    to_seeds, successive = divergence_tests(nodes, cells, FINE, 0.05, draws, space=SPHERE)
     whole, *samples = (kdes(nodes, cells, weights) for weights in [np.ones(120), *draws])
     divergences = np.array([jensenshannon(k[:1], k[1:], 2, axis=1) ** 2 for k in [whole, *samples]])
     assert to_seeds.jsd == pytest.approx(divergences[0], abs=1e-5)
@@ -72,27 +71,17 @@ def test_the_covariance_matches_repeated_experiments_with_people_who_differ():
     assert estimate[7:, 7:] == pytest.approx(truth[7:, 7:], rel=0.3)
 
 
-def test_halves_score_as_refitting_would(memory):
+def test_r_without_some_responses_is_that_of_the_rest(memory):
     nodes, _, cells = memory
-    whole = nodes.index[(nodes.index >= 0).all(axis=1)].ravel()
-    nodes, cells = nodes[whole], cells[whole]
     counts = models.histograms(FINE[cells], nodes.iterations, FINE)
     comparison = models.Comparison(counts, LATTICE, FINE, 0.05)
-    beliefs = np.random.default_rng(1).dirichlet(np.ones(100), (20, 6))
-    halves = Halves(comparison, nodes, cells, 4, np.random.default_rng(2))
-    scores = halves.score(halves.products(comparison.patterns(beliefs)))
-    for split, chosen in enumerate(halves.first_halves):
-        member = np.zeros(120)
-        member[np.unique(nodes.chains)] = chosen
-        first, second = kdes(nodes, cells, member), kdes(nodes, cells, 1 - member)
-        r = [
-            [textbook.correlation(comparison.model_kde(b), half, np.ones(6)) for b in beliefs]
-            for half in (first, second)
-        ]
-        assert scores.cells[split] == np.argmax(r[0])
-        assert scores.held_out[split] == pytest.approx(r[1][np.argmax(r[0])], abs=1e-3)
-        reliability = textbook.correlation(first, second, np.ones(6))
-        assert halves.ceiling[split] == pytest.approx(max(reliability, 0) ** 0.5, abs=2e-3)
+    beliefs = np.random.default_rng(1).dirichlet(np.ones(100), 6)
+    gone = nodes.chains < 30
+    left_out = models.histograms(FINE[cells[gone]], nodes.iterations[gone], FINE)
+    rest = kdes(nodes, cells, np.arange(120) >= 30)
+    expected = textbook.correlation(comparison.model_kde(beliefs), rest, nodes.sizes)
+    found = comparison.r_without(comparison.patterns(beliefs), left_out[None])
+    assert found == pytest.approx([expected], abs=1e-4)
 
 
 def test_entropy_is_that_of_the_nearest_named_view(memory):
@@ -101,6 +90,7 @@ def test_entropy_is_that_of_the_nearest_named_view(memory):
     found = entropy_along_chains(
         *(nodes, views, naming.views, naming.counts, 4),
         *(nodes.resample(rng, 50), models.random_views(rng, 20)),
+        space=SO3,
     )
     nearest = np.abs(views @ naming.views.T).argmax(axis=1)
     bits = entropy(naming.counts, base=2, axis=1)[nearest]
@@ -120,7 +110,7 @@ def test_the_silhouette_is_scikit_learns():
 def test_roll_peaks_wrap_around():
     views = models.views_at(0, 0, [179, -179, 179, -179, 60])
     density = modes.roll_kernels(views, np.array([0, 0, 1]), 0.3).mean(axis=0)
-    assert [modes.ROLLS_DEG[top] for top, _ in modes.roll_peaks(density)] == [180, 60]
+    assert [modes.ROLLS_DEG[top] for top, _ in modes.circular_peaks(density)] == [180, 60]
     assert density.mean() == pytest.approx(1)
 
 

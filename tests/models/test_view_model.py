@@ -6,7 +6,7 @@ from scipy.special import softmax
 
 import models
 from benchmarks import textbook
-from models.sphere import interpolation
+from models import SPHERE
 
 LATTICE, FINE = models.fibonacci_lattice(120), models.fibonacci_lattice(800)
 
@@ -63,7 +63,7 @@ def test_grid_matches_the_textbook(naming, counts):
     objective, r = textbook.grid(
         space,
         LATTICE,
-        interpolation(LATTICE, FINE).toarray(),
+        SPHERE.interpolation(LATTICE, FINE).toarray(),
         comparison.memory_kde,
         comparison.responses,
         model.betas,

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from benchmarks import calibration, planted
-from models import InputError, ViewModel, sphere
+from models import SPHERE, InputError, ViewModel
 from simulations.views import AnalysisOptions, analyze_views, write_analysis
 from simulations.views.analysis.results import summary
 from simulations.views.evidence import gather_chains
@@ -27,7 +27,7 @@ def converge(bias, seed, **options):
 def misses(found, centres):
     """Degrees from each centre to the nearest mode."""
     positions = np.array([mode["position"] for mode in found["modes"]])
-    return sphere.angles_deg(centres[:, None], positions).min(axis=1)
+    return SPHERE.angles_deg(centres[:, None], positions).min(axis=1)
 
 
 @pytest.mark.parametrize("count", [4, 6, 8])
@@ -73,7 +73,7 @@ def test_slow_drift_is_not_called_converged(seed):
     assert converge(planted.toward_positions(planted.AXES[:1], 0.02), seed).verdict == "drifting"
 
 
-def test_drift_that_passes_the_step_tests_is_not_called_converged():
+def test_drift_that_passes_the_divergence_tests_is_not_called_converged():
     bias = planted.toward_positions(planted.AXES[:1], 0.015)
     found = numbers(planted.dataset(planted.chains(bias, np.random.default_rng(0))))
     assert (found["convergence"]["to_seeds"]["last_significant_change"] or 0) < 10

@@ -2,12 +2,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from simulations.views.fitting.theories import THEORIES
 
 from benchmarks import confusion, planted
 from experiments.dataset.tables import write_table
 from models import InputError, SO3Model, ViewModel
 from simulations.views import fit_views, write_results
-from simulations.views.fitting.theories import THEORIES
 
 SMALL = ViewModel((1, 2, 5), (0.005, 0.01), (0.2, 0.8), lattice_points=200, fine_points=600)
 COARSE_SO3 = SO3Model((3, 10), (0.0025, 0.01), (0.2,), lattice_points=700, fine_points=700)

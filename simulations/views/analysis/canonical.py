@@ -6,10 +6,10 @@ import numpy as np
 
 import models
 from experiments.dataset import ViewList
-from models import sphere
+from models import Circle, Space
 from models.arrays import Floats, normalize
 from models.resampling import Z_95, p_value
-from models.rotations import azimuth_elevation, matrices
+from models.rotations import azimuth_elevation
 from models.spaces import density
 from simulations.views.evidence import Chains
 
@@ -19,41 +19,54 @@ VARIANCE = 0.05  # Canonical views are few, so both KDEs are wider than the memo
 @dataclass(frozen=True)
 class CanonicalViews:
     data: ViewList
+    space: Space
+    lattice: Floats
     kde: Floats
-    memory_kde: Floats | None
+    memory_kde: Floats | None  # of the late responses, which is the prior only if the chains mix
     numbers: dict[str, object]
 
 
 def compare_canonical(
-    canonical: ViewList, chains: Chains | None, lattice: Floats, rotations: Floats
+    canonical: ViewList, chains: Chains | None, space: Space, lattice: Floats, turns: Floats
 ) -> CanonicalViews:
-    kde = density(canonical.views, lattice, VARIANCE)
-    shares = {kind: {"canonical": _share(flags)} for kind, flags in _kinds(canonical.views).items()}
+    """Set the canonical views against the late responses, and against random ``turns``."""
+    kde = density(canonical.views, lattice, VARIANCE, space=space)
+    shares = {
+        kind: {"canonical": _share(flags)} for kind, flags in _kinds(canonical.views, space).items()
+    }
     if chains is None:
-        return CanonicalViews(canonical, kde, None, dict(shares))
+        return CanonicalViews(canonical, space, lattice, kde, None, dict(shares))
 
-    prior = density(chains.data.views[chains.pooled], lattice, VARIANCE)
     pool = normalize(np.bincount(chains.nodes.iterations, chains.pooled).astype(float))
-    for kind, flags in _kinds(chains.data.views).items():
-        share = float(chains.nodes.means(flags) @ pool)
+    for kind, flags in _kinds(chains.data.views, space).items():
+        means = chains.nodes.means(flags)
+        share = float(means @ pool)
         reach = Z_95 * float(np.sqrt(pool @ chains.nodes.covariance(flags) @ pool))
+        shares[kind]["seeds"] = {"share": float(means[0])}
         shares[kind]["memory"] = {
             "share": share,
             "interval": [max(share - reach, 0), min(share + reach, 1)],
         }
-    turned = models.positions(canonical.views) @ matrices(np.vstack([[0, 0, 0, 1], rotations]))
-    met = prior[sphere.snap(turned, lattice)].mean(axis=1) * len(lattice)
+    if not chains.has_roll:
+        shares.pop("upside_down", None)
+
+    late = density(chains.data.views[chains.pooled], lattice, VARIANCE, space=space)
+    table = late[space.snap(space.table_points(), lattice)] * len(lattice)
+    rows = space.table_rows(space.locate(canonical.views), np.vstack([space.no_turn, turns]))
+    met = table[rows].mean(axis=0)
     agreement = {
-        "r": float(np.corrcoef(kde, prior)[0, 1]),
-        "jsd": float(models.jsd(kde, prior)),
+        "r": float(np.corrcoef(kde, late)[0, 1]),
+        "jsd": float(models.jsd(kde, late)),
         "memory_density": float(met[0]),
         "p_value": p_value(met[0], met[1:]),
     }
-    return CanonicalViews(canonical, kde, prior, {**agreement, **shares})
+    return CanonicalViews(canonical, space, lattice, kde, late, {**agreement, **shares})
 
 
-def _kinds(views: Floats) -> dict[str, Floats]:
+def _kinds(views: Floats, space: Space) -> dict[str, Floats]:
     """The two kinds of view that the paper finds in memory, but not among canonical views."""
+    if isinstance(space, Circle):
+        return {}
     steep = np.abs(azimuth_elevation(models.positions(views))[1]) > 45
     inverted = ~steep & (np.abs(models.roll(views)) > 135)
     return {"top_or_bottom": steep.astype(float), "upside_down": inverted.astype(float)}

@@ -11,17 +11,17 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 import models
-from experiments.dataset.attempts import Attempts
 from experiments.dataset.word_list import WordList
 from experiments.stimuli.mesh import Mesh
 from models.arrays import Floats
+from models.divergence_tests import DivergenceTests
 from models.nameability import EntropyAlongChains
 from models.projection import project
 from models.resampling import LEVEL, Z_95
-from models.step_tests import StepTests
 from simulations.reporting import ACCENT, GRAY, INK, WARM, WIDTH
 from simulations.views import maps
 from simulations.views.analysis.canonical import CanonicalViews
+from simulations.views.analysis.rejections import Rejections
 from simulations.views.evidence import Chains
 from simulations.views.landmarks import Landmarks
 from simulations.views.pictures import picture
@@ -89,7 +89,7 @@ def quivers(chains: Chains, first: int) -> Figure:
     return figure
 
 
-def convergence(chains: Chains, steps: tuple[StepTests, StepTests]) -> Figure:
+def convergence(chains: Chains, steps: tuple[DivergenceTests, DivergenceTests]) -> Figure:
     figure, found = Figure((WIDTH, 2.2)), chains.convergence
     panels = figure.subplots(1, 3)
     for axes, tests, title in zip(
@@ -173,7 +173,7 @@ def entropy(found: EntropyAlongChains) -> Figure:
 
 
 def canonical(found: CanonicalViews) -> Figure:
-    densities = {"Canonical views": found.kde, "The memory prior": found.memory_kde}
+    densities = {"Canonical views": found.kde, "Late responses": found.memory_kde}
     shown = {title: kde for title, kde in densities.items() if kde is not None}
     figure = Figure((WIDTH, 1.75 if len(shown) > 1 else 2.2))
     raw, *panels = figure.subplots(1, 1 + len(shown))
@@ -188,15 +188,13 @@ def canonical(found: CanonicalViews) -> Figure:
     return figure
 
 
-def rejections(attempts: Attempts) -> Figure:
+def rejections(attempts: Rejections) -> Figure:
     figure, lattice = (
         Figure((WIDTH, 2.5)),
         models.fibonacci_lattice(models.ViewModel.lattice_points),
     )
     where, margins = figure.subplots(1, 2, width_ratios=[1.7, 1])
-    counts = models.histograms(
-        models.positions(attempts.stimuli), attempts.rejected.astype(int), lattice
-    )
+    counts = models.histograms(attempts.points, attempts.rejected.astype(int), lattice)
     nearby = counts @ models.kernel(lattice, lattice, 0.05)
     rate = nearby[1:].sum(axis=0) / nearby.sum(axis=0)
     image = maps.draw_map(

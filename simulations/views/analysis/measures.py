@@ -3,45 +3,51 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import TypeVar
+from typing import Literal, TypeVar
 
-import models
 from experiments.dataset import DataSet
-from experiments.dataset.attempts import Attempts, read_attempts
 from experiments.dataset.files import file_hash
 from experiments.dataset.folder import find_table
-from experiments.dataset.names import fold
 from experiments.dataset.word_list import WordList, read_word_list
-from models import InputError, SO3Model, ViewModel, so3
+from models import Circle, InputError, ViewModel
 from models.convergence import convergence
-from models.modes import MODE_COUNTS
+from models.divergence_tests import DivergenceTests, divergence_tests
+from models.mixing import Mixing, measure_mixing
+from models.modes import MODE_COUNTS, mode_rolls
 from models.nameability import EntropyAlongChains, entropy_along_chains
-from models.step_tests import StepTests, step_tests
 from simulations.views.analysis.canonical import CanonicalViews, compare_canonical
+from simulations.views.analysis.rejections import Rejections, find_rejections
 from simulations.views.evidence import (
+    MAX_GAP,
     MAX_SAMPLES,
     Chains,
     Names,
     gather_chains,
     gather_names,
+    model_for,
     random_for,
+    widest_gap,
 )
 from simulations.views.landmarks import MODES, ROLL_SD, Landmarks, find_landmarks
 from simulations.workers import Workers
 
 T = TypeVar("T")
+_OF_THE_MODEL = ("lattice_points", "fine_points", "naming_variance", "kde_variance")
 
 
 @dataclass(frozen=True)
 class AnalysisOptions:
-    modes: int | None = MODES  # None takes the number with most support
+    """How to analyse. A lattice or variance that is None has the default of the data's space."""
+
+    # None takes the number with most support. "usual" is six for 3D views, and None on a circle.
+    modes: int | Literal["usual"] | None = "usual"
     bootstrap: int = 1000
     rotations: int = 1000
     roll_sd: float = ROLL_SD
-    lattice_points: int = ViewModel.lattice_points
-    fine_points: int = ViewModel.fine_points
-    naming_variance: float = ViewModel.naming_variance
-    kde_variance: float = ViewModel.kde_variance
+    lattice_points: int | None = None
+    fine_points: int | None = None
+    naming_variance: float | None = None
+    kde_variance: float | None = None
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -52,14 +58,21 @@ class AnalysisOptions:
             "roll_sd": (0.02, 2),
         }
         for name, (least, most) in limits.items():
-            if (value := getattr(self, name)) is not None and not least <= value <= most:
+            if (value := getattr(self, name)) not in (None, "usual") and not least <= value <= most:
                 raise InputError(f"{name} must be from {least} to {most:,}, but is {value}")
 
-    @property
-    def model(self) -> ViewModel:
-        """For its lattices and kernels."""
-        names = "lattice_points", "fine_points", "naming_variance", "kde_variance"
-        return ViewModel(**{name: getattr(self, name) for name in names})
+    def model(self, data: DataSet) -> ViewModel:
+        """Return a model in the data's space, for its lattices and kernels."""
+        given = {name: getattr(self, name) for name in _OF_THE_MODEL}
+        return replace(model_for(data), **{k: v for k, v in given.items() if v is not None})
+
+    def settled(self, data: DataSet) -> "AnalysisOptions":
+        """Return these options with the defaults of the data's space filled in."""
+        model = self.model(data)
+        values = {name: getattr(model, name) for name in _OF_THE_MODEL}
+        if self.modes == "usual":
+            values["modes"] = None if isinstance(data.space, Circle) else MODES
+        return replace(self, **values)
 
 
 @dataclass
@@ -70,12 +83,14 @@ class ObjectAnalysis:
     left_out: dict[str, str] = field(default_factory=dict)  # what, and why
     chains: Chains | None = None
     names: Names | None = None
-    steps: tuple[StepTests, StepTests] | None = None  # against the seeds, and the one before
+    # Against the seeds, and against the iteration before.
+    divergences: tuple[DivergenceTests, DivergenceTests] | None = None
     roll_drifts: bool = False  # though positions have settled
     landmarks: Landmarks | None = None
+    mixing: Mixing | None = None
     entropy: EntropyAlongChains | None = None
     canonical: CanonicalViews | None = None
-    attempts: Attempts | None = None
+    rejections: Rejections | None = None
 
     @property
     def provenance(self) -> list[str]:
@@ -106,26 +121,34 @@ def analyze_views(
     objects: Sequence[str] = (),
     workers: Workers | None = None,
 ) -> Analysis:
-    """Analyse these objects, or all. Reads ``words.csv`` and ``trials.csv``, if they are there."""
-    options, workers = options or AnalysisOptions(), workers or Workers()
-    hashes, left_out = dict(data.hashes), {}
+    """Run every analysis that a data set's files allow.
 
-    def read(file: str, reader: Callable[..., T]) -> T | None:
-        if path := data.folder.is_dir() and find_table(data.folder, file):
-            hashes[path.name] = file_hash(path)
-            return reader(path)
-        return None
+    Parameters
+    ----------
+    data : DataSet
+        From `read_dataset`. Its folder's ``words.csv`` is read too, if it is there.
+    options : AnalysisOptions, optional
+    objects : sequence of str
+        By default, all.
+    workers : Workers, optional
+        By default, one for each core.
 
-    words = read("words.csv", read_word_list)
+    Returns
+    -------
+    Analysis
+    """
+    options = (options or AnalysisOptions()).settled(data)
+    workers = workers or Workers()
+    hashes, left_out = dict(data.hashes), dict(data.unread)
+
+    words = None
+    if path := data.folder.is_dir() and find_table(data.folder, "words.csv"):
+        hashes[path.name] = file_hash(path)
+        words = read_word_list(path)
     if not (words and words.people):
         words, left_out["the word list"] = None, "words.csv is missing or empty"
-    attempts: dict[str, Attempts] = {}
-    try:
-        attempts = read("trials.csv", read_attempts) or {}
-    except InputError as error:  # Other platforms have a trials.csv of their own.
-        left_out["trials.csv"] = str(error)
 
-    work = partial(_analyze_object, data, options, options.model, attempts)
+    work = partial(_analyze_object, data, options)
     found = workers.map(work, data.objects(objects), "Analysing")
     if not words and not any(each.provenance for each in found):
         thin = [each.left_out["chains"] for each in found if each.name in data.memory]
@@ -137,51 +160,71 @@ def analyze_views(
     return Analysis(data, options, {each.name: each for each in found}, words, left_out, hashes)
 
 
-def _analyze_object(
-    data: DataSet,
-    options: AnalysisOptions,
-    model: ViewModel,
-    attempts: dict[str, Attempts],
-    name: str,
-) -> ObjectAnalysis:
-    found, random = ObjectAnalysis(name), partial(random_for, options.seed, name)
-    chains = found.attempt("chains", lambda: gather_chains(data, name, model))
-    names = found.attempt("names", lambda: gather_names(data, name, model))
-    found.chains, found.names, found.attempts = chains, names, attempts.get(fold(name))
-    rotations = models.random_views(random("rotations"), options.rotations)
+def _analyze_object(data: DataSet, options: AnalysisOptions, name: str) -> ObjectAnalysis:
+    found = ObjectAnalysis(name)
+    model = options.model(data)
+    random = partial(random_for, options.seed, name)
+    turns = model.space.random_turns(random("rotations"), options.rotations)
+
+    chains = found.chains = found.attempt("chains", lambda: gather_chains(data, name, model))
+    names = found.names = found.attempt("names", lambda: gather_names(data, name, model))
+    found.rejections = found.attempt("rejections", lambda: find_rejections(data, name, model.space))
     if name in data.canonical:
-        lattice = models.fibonacci_lattice(model.fine_points)
-        found.canonical = compare_canonical(data.canonical[name], chains, lattice, rotations)
+        lattice = model.space.lattice(model.fine_points)
+        found.canonical = compare_canonical(
+            data.canonical[name], chains, model.space, lattice, turns
+        )
     else:
         found.left_out["canonical views"] = data.lacks("canonical", name)
-    if not found.attempts:
-        found.left_out["rejections"] = "trials.csv is missing, or has no answers to its chains"
     if chains is None:
         return found
 
-    nodes, draws = chains.nodes, chains.nodes.resample(random("draws"), options.bootstrap)
+    nodes = chains.nodes
+    draws = nodes.resample(random("draws"), options.bootstrap)
     judged = nodes.iterations < len(chains.convergence.progress)
-    found.steps = step_tests(
-        nodes[judged], chains.cells[judged], chains.fine_lattice, model.kde_variance, draws
+    found.divergences = divergence_tests(
+        nodes[judged],
+        chains.cells[judged],
+        chains.fine_lattice,
+        model.kde_variance,
+        draws,
+        space=model.space,
     )
-    found.roll_drifts = _whole_views_drift(chains)
+    found.roll_drifts = _roll_drifts(chains)
+    count = options.modes if isinstance(options.modes, int) else None
     found.landmarks = found.attempt(
-        "modes", lambda: find_landmarks(chains, options.modes, options.roll_sd, random("modes"))
+        "modes", lambda: find_landmarks(chains, count, options.roll_sd, random("modes"))
     )
+    if found.landmarks:
+        found.mixing = measure_mixing(
+            nodes,
+            found.landmarks.mode_of(chains.points),
+            chains.convergence,
+            draws,
+            explored=widest_gap(model.space, chains.points) <= MAX_GAP / 2,
+        )
     if names:
-        named = names.data.views, names.data.counts
         found.entropy = entropy_along_chains(
-            nodes, chains.data.views, *named, chains.convergence.pooled_from, draws, rotations
+            nodes,
+            chains.data.views,
+            names.data.views,
+            names.data.counts,
+            chains.convergence.pooled_from,
+            draws,
+            turns,
+            space=data.space,
         )
     return found
 
 
-def _whole_views_drift(chains: Chains) -> bool:
-    """Whether they go on changing from the iteration at which positions have settled."""
+def _roll_drifts(chains: Chains) -> bool:
+    """Test whether roll goes on changing from the iteration at which positions have settled."""
     start = chains.convergence.converged_at
-    if start is None:
+    if start is None or not chains.has_roll:
         return False
-    later, lattice = chains.nodes.iterations >= start, so3.lattice(SO3Model.fine_points)
+    later = chains.nodes.iterations >= start
     nodes = replace(chains.nodes[later], iterations=chains.nodes.iterations[later] - start)
-    cells = so3.snap(chains.data.views[later], lattice)
-    return convergence(nodes, cells, lattice, SO3Model.kde_variance).changed
+    circle = Circle()
+    lattice = circle.lattice(120)
+    rolls = circle.locate(mode_rolls(chains.data.views[later])[:, None])
+    return convergence(nodes, circle.snap(rolls, lattice), lattice, 0.05, space=circle).changed

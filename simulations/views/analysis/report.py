@@ -55,12 +55,12 @@ def write_report(
 def _figures(
     found: ObjectAnalysis, mesh: Mesh | None
 ) -> Iterator[tuple[str, Callable[[], Figure]]]:
-    if (chains := found.chains) and found.steps:
+    if (chains := found.chains) and found.divergences:
         for first in range(0, chains.iterations + 1, figures.ITERATIONS_A_SHEET):
             suffix = f"-from-{first}" if first else ""
             yield f"kdes{suffix}", partial(figures.kdes, chains, first)
             yield f"quivers{suffix}", partial(figures.quivers, chains, first)
-        yield "convergence", partial(figures.convergence, chains, found.steps)
+        yield "convergence", partial(figures.convergence, chains, found.divergences)
         if found.landmarks:
             yield "modes", partial(figures.modes, chains, found.landmarks, mesh)
     if found.names:
@@ -70,5 +70,5 @@ def _figures(
         yield "entropy", partial(figures.entropy, found.entropy)
     if found.canonical:
         yield "canonical", partial(figures.canonical, found.canonical)
-    if found.attempts:
-        yield "rejections", partial(figures.rejections, found.attempts)
+    if found.rejections:
+        yield "rejections", partial(figures.rejections, found.rejections)

@@ -7,19 +7,14 @@ from typing import Any
 
 import numpy as np
 
-import models
-from experiments.dataset.attempts import Attempts
 from experiments.dataset.output import staged
-from models.modes import nearest
+from models.divergence_tests import DivergenceTests
 from models.nameability import nameability
 from models.resampling import LEVEL
-from models.rotations import FACES
-from models.step_tests import StepTests
 from simulations.records import record, write_json
 from simulations.views.analysis.measures import Analysis, ObjectAnalysis
 from simulations.workers import Workers
 
-_MARGINS_DEG = (15, 30, 45, 60, 90)
 _CLEARLY_BETTER = 0.02  # silhouette
 
 
@@ -52,7 +47,7 @@ def _numbers(found: ObjectAnalysis) -> dict[str, Any]:
     chains, names, landmarks = found.chains, found.names, found.landmarks
     numbers: dict[str, Any] = {"converged_at": None, "modes": []}
     counts: dict[str, object] = {}
-    if chains and found.steps:
+    if chains and found.divergences:
         counts |= chains.counts()
         numbers |= chains.pooling()
         numbers["convergence"] = {
@@ -60,8 +55,8 @@ def _numbers(found: ObjectAnalysis) -> dict[str, Any]:
             "roll_drifts": found.roll_drifts,
             "progress": chains.convergence.progress.tolist(),
             "late_drift_p": chains.convergence.late_drift_p,
-            "to_seeds": _steps(found.steps[0]),
-            "successive": _steps(found.steps[1]),
+            "to_seeds": _steps(found.divergences[0]),
+            "successive": _steps(found.divergences[1]),
         }
     if landmarks:
         numbers["modes"] = [mode.numbers() for mode in landmarks.modes]
@@ -85,13 +80,13 @@ def _numbers(found: ObjectAnalysis) -> dict[str, Any]:
         counts["canonical_views"] = len(canonical.data.views)
         counts["canonical_participants"] = canonical.data.participants
         numbers["canonical"] = canonical.numbers
-    if found.attempts:
-        numbers["rejections"] = _rejections(found.attempts)
+    if found.rejections:
+        numbers["rejections"] = found.rejections.numbers()
     described = {"provenance": found.provenance, "counts": counts, "notes": list(_notes(found))}
     return numbers | described | {"left_out": found.left_out}
 
 
-def _steps(tests: StepTests) -> dict[str, Any]:
+def _steps(tests: DivergenceTests) -> dict[str, Any]:
     """Lists are by iteration, from 0."""
     significant = np.flatnonzero(tests.p < LEVEL)
     return {
@@ -99,21 +94,6 @@ def _steps(tests: StepTests) -> dict[str, Any]:
         "standard_error": [None, *tests.errors.tolist()],
         "p_of_change": [None, None, *tests.p.tolist()],
         "last_significant_change": int(significant[-1]) + 2 if len(significant) else None,
-    }
-
-
-def _rejections(attempts: Attempts) -> dict[str, Any]:
-    face = nearest(models.positions(attempts.stimuli), np.array(list(FACES.values())))
-    return {
-        "answers": len(face),
-        "share": float(attempts.rejected.mean()),
-        "share_by_nearest_face": {
-            name: float(attempts.rejected[face == number].mean()) if number in face else None
-            for number, name in enumerate(FACES)
-        },
-        "accepted_at_margin_deg": {
-            margin: float((attempts.errors_deg <= margin).mean()) for margin in _MARGINS_DEG
-        },
     }
 
 
@@ -126,5 +106,5 @@ def _notes(found: ObjectAnalysis) -> Iterator[str]:
         shown, best = len(landmarks.modes), landmarks.best_count
         if not best:
             yield "The responses fall into no clear clusters, so these modes are arbitrary."
-        elif landmarks.support[best] > landmarks.support.get(shown, -1) + _CLEARLY_BETTER:
+        elif landmarks.support.get(best, -1) > landmarks.support.get(shown, -1) + _CLEARLY_BETTER:
             yield f"{best} modes fit better than these {shown}; --modes {best} shows them."

@@ -1,7 +1,6 @@
 """The figures of one object's fit."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -9,9 +8,8 @@ from matplotlib.figure import Figure
 from experiments.stimuli.mesh import Mesh
 from models.rotations import face_views
 from simulations.reporting import ACCENT, GRAY, INK, WARM, WIDTH
-from simulations.views.fitting.fit import ObjectFit
+from simulations.views.fitting.density_fit import DensityFit
 from simulations.views.fitting.roll import Rolls
-from simulations.views.fitting.theories import THEORIES
 from simulations.views.maps import draw_densities, show_pictures
 from simulations.views.pictures import picture
 from simulations.views.roll_figures import draw_roll, plot_roll
@@ -19,7 +17,7 @@ from simulations.views.roll_figures import draw_roll, plot_roll
 _SYMBOLS = {"beta": r"$\beta$", "sigma_p": r"$\sigma_p$", "sigma_s": r"$\sigma_s$"}
 
 
-def converged(fit: ObjectFit, mesh: Mesh | None) -> Figure:
+def converged(fit: DensityFit, mesh: Mesh | None) -> Figure:
     """Data and model, pooled over the converged iterations."""
     comparison = fit.evidence.chains.comparison
     figure = Figure((WIDTH, 3.2 if mesh else 2.3))
@@ -36,7 +34,7 @@ def converged(fit: ObjectFit, mesh: Mesh | None) -> Figure:
     return figure
 
 
-def by_iteration(fit: ObjectFit) -> Figure:
+def by_iteration(fit: DensityFit) -> Figure:
     """Data and model at six iterations, the early ones closer together."""
     comparison = fit.evidence.chains.comparison
     # A few stray responses would set the whole color scale.
@@ -60,7 +58,7 @@ def by_iteration(fit: ObjectFit) -> Figure:
     return figure
 
 
-def surface(fit: ObjectFit) -> Figure:
+def surface(fit: DensityFit) -> Figure:
     """r over β and σ_p at the shared σ_s, and the best r at each σ_s."""
     model, (b, p, s) = fit.model, fit.cell
     figure = Figure((WIDTH, 2.5))
@@ -82,7 +80,7 @@ def surface(fit: ObjectFit) -> Figure:
     return figure
 
 
-def null(fit: ObjectFit) -> Figure:
+def null(fit: DensityFit) -> Figure:
     """The permutation test."""
     figure = Figure((WIDTH, 2.0))
     axes = figure.subplots()
@@ -90,25 +88,6 @@ def null(fit: ObjectFit) -> Figure:
     axes.axvline(fit.r, color=ACCENT, label=f"the data (r = {fit.r:.3f})")
     axes.set(xlabel="Best r over the whole grid", ylabel="Rotations")
     figure.legend(loc="outside upper center", ncols=2)
-    return figure
-
-
-def theories(contest: dict[str, Any]) -> Figure:
-    """Each theory's held-out r, and its difference from IB. ``contest`` is as in fit.json."""
-    names = list(contest["models"])[::-1]
-    figure = Figure((WIDTH, 0.9 + 0.22 * len(names)))
-    scores, gaps = figure.subplots(1, 2, sharey=True)
-    scores.axvspan(*contest["noise_ceiling"]["interval"], color=WARM, alpha=0.3, linewidth=0)
-    gaps.axvline(0, color=GRAY, linewidth=0.8)
-    for row, name in enumerate(names):
-        theory, color = contest["models"][name], ACCENT if name in contest["tied"] else GRAY
-        for axes, estimate in ((scores, theory["held_out_r"]), (gaps, theory["minus"].get("ib"))):
-            if estimate:
-                axes.plot(estimate["interval"], [row, row], color=color)
-                axes.plot(estimate["value"], row, "o", color=color, markersize=4)
-    scores.set_yticks(range(len(names)), [THEORIES[name] for name in names])
-    scores.set(xlabel="r on held-out chains (band: the noise ceiling)", xlim=(None, 1))
-    gaps.set(xlabel="Difference from IB", ylim=(-0.6, len(names) - 0.4))
     return figure
 
 

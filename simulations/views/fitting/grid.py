@@ -66,7 +66,13 @@ def gather(data: DataSet, name: str, model: ViewModel, source: ViewList | None =
     chains, names = gather_chains(data, name, model), gather_names(data, name, model)
     need: Floats = np.full(len(names.lattice), 1 / len(names.lattice))
     if source:
-        need = density(source.views, names.lattice, model.naming_variance, source.weights)
+        need = density(
+            source.views,
+            names.lattice,
+            model.naming_variance,
+            space=model.space,
+            weights=source.weights,
+        )
     return Evidence(name, chains, names, data.canonical.get(name), need)
 
 

@@ -14,10 +14,9 @@ from models.arrays import Floats, unit
 from models.chains import chain_beliefs, trace_chains
 from models.projection import project
 from models.semantics import embed
-from models.spaces import space_of
 from simulations.reporting import ACCENT, GRAY, INK, WARM, WIDTH
 from simulations.views import maps
-from simulations.views.fitting.fit import ObjectFit
+from simulations.views.fitting.density_fit import DensityFit
 
 _MOST_PATHS = 324
 _IN_VIEWSPACE = LinearSegmentedColormap.from_list("", ["#d7dce4", WARM])
@@ -29,7 +28,7 @@ _RING: dict[str, Any] = {
 }
 
 
-def information_plane(fit: ObjectFit) -> Figure:
+def information_plane(fit: DensityFit) -> Figure:
     source, (b, p, _) = fit.evidence.source, fit.cell
     figure = Figure((WIDTH, 2.6))
     axes, most = figure.subplots(), models.mutual_information(source[:, None] * fit.meanings)
@@ -37,7 +36,7 @@ def information_plane(fit: ObjectFit) -> Figure:
     axes.plot(
         fit.complexity[:, p], fit.accuracy[:, p], "o-", color=ACCENT, markersize=2.5, label="IB"
     )
-    if fit.model.space == "sphere":  # Its cost is the cube of the lattice's size.
+    if fit.model.space != models.SO3:  # Its cost is the cube of the lattice's size.
         hard = agglomerative_curve(source, fit.meanings)
         axes.plot(*hard, ".-", color=WARM, markersize=2.5, linewidth=1, label="agglomerative IB")
     axes.plot(
@@ -55,10 +54,10 @@ def information_plane(fit: ObjectFit) -> Figure:
     return figure
 
 
-def meanings(fit: ObjectFit) -> Figure:
+def meanings(fit: DensityFit) -> Figure:
     """Three views' meanings and reconstructions, on the sphere and in the viewspace."""
     names = fit.evidence.names
-    space, places = space_of(names.lattice), embed(names.viewspace, 3)
+    space, places = names.space, embed(names.viewspace, 3)
     examples = space.snap(space.locate(models.views_at([0, 55, 130], [0, 10, 50])), names.lattice)
     figure = Figure((WIDTH, 3.7))
     panels = figure.subplots(3, 4, width_ratios=[2, 1, 2, 1])
@@ -69,7 +68,7 @@ def meanings(fit: ObjectFit) -> Figure:
             panels[:, 2 * column : 2 * column + 2], examples, strict=True
         ):
             _draw_belief(outside, names.lattice, rows[view])
-            outside.plot(*project(space.on_sphere(names.lattice[view])), **_RING)
+            outside.plot(*project(maps.on_sphere(names.lattice[view])), **_RING)
             order = rows[view].argsort()
             inside.scatter(
                 *places[order, :2].T,
@@ -86,12 +85,12 @@ def meanings(fit: ObjectFit) -> Figure:
     return figure
 
 
-def single_chains(fit: ObjectFit) -> Figure:
+def single_chains(fit: DensityFit) -> Figure:
     """The beliefs of one chain that travels far, and the paths and naming entropy of all."""
     names, last = fit.evidence.names, fit.evidence.chains.iterations
-    percept = models.kernel(names.lattice, names.lattice, fit.parameters["sigma_s"])
+    percept = names.space.kernel(names.lattice, names.lattice, fit.parameters["sigma_s"])
     seed = fit.seed if fit.model.sampled_percepts else None
-    points = space_of(names.lattice).on_sphere(names.lattice)
+    points = maps.on_sphere(names.lattice)
     paths = trace_chains(percept, fit.reconstructions, last, seed)
     chain = int(np.argsort(np.vecdot(points[paths[0]], points[paths[-1]]))[len(points) // 10])
     beliefs = chain_beliefs(percept, fit.reconstructions, last, seed, chain)

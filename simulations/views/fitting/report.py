@@ -13,8 +13,8 @@ from simulations.reporting import Drawing, save_figures, write_page
 from simulations.views import naming_figures
 from simulations.views.explorer import explorer_object, explorer_values
 from simulations.views.fitting import figures, model_figures
-from simulations.views.fitting.fit import Fit, ObjectFit
-from simulations.views.fitting.theories import THEORIES
+from simulations.views.fitting.density_fit import DensityFit
+from simulations.views.fitting.fit import Fit
 from simulations.views.pictures import find_mesh
 from simulations.workers import Workers
 
@@ -22,7 +22,8 @@ from simulations.workers import Workers
 def write_report(fit: Fit, numbers: dict[str, Any], folder: Path, workers: Workers) -> None:
     """``numbers`` is the contents of fit.json, so that the two cannot disagree."""
     drawings, spheres = {}, []
-    for name, each in fit.objects.items():
+    for name, whole in fit.objects.items():
+        each = whole.densities
         mesh, chains = find_mesh(fit.data.folder, name), each.evidence.chains
         for kind, draw in _figures(each, mesh):
             drawings[name, kind] = Drawing(
@@ -37,11 +38,11 @@ def write_report(fit: Fit, numbers: dict[str, Any], folder: Path, workers: Worke
         **explorer_values(spheres),
         pictures=save_figures(drawings, folder / "figures", workers),
         provenance=sorted({kind for each in drawings.values() for kind in each.provenance}),
-        theories=THEORIES,
+        theories={},
     )
 
 
-def _figures(fit: ObjectFit, mesh: Mesh | None) -> Iterator[tuple[str, Callable[[], Figure]]]:
+def _figures(fit: DensityFit, mesh: Mesh | None) -> Iterator[tuple[str, Callable[[], Figure]]]:
     yield "converged", partial(figures.converged, fit, mesh)
     yield "iterations", partial(figures.by_iteration, fit)
     yield "viewspace", partial(naming_figures.viewspace, fit.evidence.names)
@@ -51,7 +52,5 @@ def _figures(fit: ObjectFit, mesh: Mesh | None) -> Iterator[tuple[str, Callable[
     yield "surface", partial(figures.surface, fit)
     if fit.rolls:
         yield "roll", partial(figures.rolls, fit.rolls)
-    if fit.contest:
-        yield "theories", partial(figures.theories, fit.contest.numbers())
     if len(fit.null):
         yield "null", partial(figures.null, fit)

@@ -1,7 +1,6 @@
 """Writing a fit to its output folder."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +9,8 @@ import numpy as np
 from experiments.dataset.files import file_name
 from experiments.dataset.output import staged
 from simulations.records import record, write_json
-from simulations.views.fitting.fit import Fit, ObjectFit
+from simulations.views.fitting.density_fit import DensityFit
+from simulations.views.fitting.fit import Fit
 from simulations.workers import Workers
 
 
@@ -22,7 +22,7 @@ def write_results(
         numbers = summary(fit)
         write_json(folder / "fit.json", numbers)
         for name, each in fit.objects.items():
-            np.savez_compressed(folder / f"{file_name(name)}.npz", **_arrays(each))
+            np.savez_compressed(folder / f"{file_name(name)}.npz", **_arrays(each.densities))
         if report:
             from simulations.views.fitting.report import write_report
 
@@ -31,14 +31,14 @@ def write_results(
 
 def summary(fit: Fit) -> dict[str, Any]:
     """The contents of ``fit.json``."""
-    return record(fit.hashes, {"space": fit.model.space, **asdict(fit.model), **fit.settings}) | {
+    return record(fit.hashes, fit.model.settings() | fit.settings) | {
         "fitted_together": list(fit.objects),
         "left_out": fit.left_out,
-        "objects": {name: _numbers(each) for name, each in fit.objects.items()},
+        "objects": {name: _numbers(each.densities) for name, each in fit.objects.items()},
     }
 
 
-def _numbers(fit: ObjectFit) -> dict[str, Any]:
+def _numbers(fit: DensityFit) -> dict[str, Any]:
     chains, names = fit.evidence.chains, fit.evidence.names
     return {
         **fit.parameters,
@@ -46,14 +46,14 @@ def _numbers(fit: ObjectFit) -> dict[str, Any]:
         "jsd": fit.jsd,
         "amplitude": fit.amplitude,
         "p_value": fit.p_value,
-        "intervals": fit.intervals,
+        "intervals": {"r": fit.r_estimate.numbers()["interval"]},
         "one_word_r": fit.one_word_r,
         "complexity": float(fit.complexity[fit.cell[:2]]),
         "accuracy": float(fit.accuracy[fit.cell[:2]]),
         "one_word": fit.one_word,
         "on_edge": fit.on_edge,
         **chains.pooling(),
-        "theories": fit.contest and fit.contest.numbers(),
+        "theories": None,
         "roll": fit.rolls and fit.rolls.numbers(),
         "provenance": fit.evidence.provenance,
         "counts": chains.counts() | names.counts(),
@@ -61,7 +61,7 @@ def _numbers(fit: ObjectFit) -> dict[str, Any]:
     }
 
 
-def _model_notes(fit: ObjectFit) -> Iterator[str]:
+def _model_notes(fit: DensityFit) -> Iterator[str]:
     """What a reader must know of the model before quoting the numbers."""
     if fit.model.ib_steps is not None:
         yield f"The encoders are not IB optima: they had --ib-steps {fit.model.ib_steps}."
@@ -86,7 +86,7 @@ def _model_notes(fit: ObjectFit) -> Iterator[str]:
             )
 
 
-def _arrays(fit: ObjectFit) -> dict[str, Any]:
+def _arrays(fit: DensityFit) -> dict[str, Any]:
     chains, names = fit.evidence.chains, fit.evidence.names
     return {
         "lattice": names.lattice,

@@ -58,7 +58,7 @@ def predict_rolls(
         density = normalize(weights * (cluster == number) + 1e-30) @ kernels
         peaks = [
             int(modes.ROLLS_DEG[top])
-            for top, trough in modes.roll_peaks(density)
+            for top, trough in modes.circular_peaks(density)
             if words_p < _WORDS_LEVEL and density[top] - density[trough] > _PROMINENCE
         ]
         predictions.append(RollPrediction(mode, density, peaks))

@@ -7,7 +7,6 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from experiments.dataset import read_dataset
-from experiments.dataset.attempts import read_attempts
 from experiments.dataset.domains import (
     Items,
     read_distances,
@@ -18,6 +17,7 @@ from experiments.dataset.domains import (
 )
 from experiments.dataset.folder import read_view_lists
 from experiments.dataset.learning import read_learning
+from experiments.dataset.views import ViewReader
 from experiments.dataset.word_list import read_word_list
 from experiments.lexicon import read_lexicon
 from models import InputError, angle_between
@@ -30,7 +30,7 @@ CHIPS = Items("chip", ["1", "2", "3"])
 
 def whole(path):
     data = read_dataset(path.parent)
-    return data.memory, data.naming, data.canonical
+    return data.memory, data.naming, data.canonical, data.trials
 
 
 def features(path):
@@ -49,14 +49,15 @@ TABLES = {
     ),
     "canonical": (whole, f"object,qx,qy,qz,qw\ncafé,{A}\ncafé,{B}\nvan,{C}"),
     "source of views": (
-        lambda path: dict(read_view_lists(path, None, weighted=True)),
+        lambda path: dict(read_view_lists(path, ViewReader(), weighted=True)),
         f"object,qx,qy,qz,qw,weight\ncafé,{A},0.5\ncafé,{B},2.25",
     ),
     "trials": (
-        read_attempts,
-        "task,object,kind,status,error_deg,stimulus_qx,stimulus_qy,stimulus_qz,stimulus_qw,excluded\n"
-        f"memory,café,chain,accepted,3.5,{A},False\nmemory,café,chain,rejected,50.25,{B},False\n"
-        f"memory,café,chain,accepted,1.5,{C},True\nmemory,café,chain,accepted,2,,,,,False",
+        whole,
+        "task,object,kind,status,stimulus_qx,stimulus_qy,stimulus_qz,stimulus_qw,"
+        "response_qx,response_qy,response_qz,response_qw,excluded\n"
+        f"memory,café,chain,accepted,{A},{B},False\nmemory,café,chain,rejected,{B},{C},False\n"
+        f"memory,café,chain,accepted,{C},{A},True\nmemory,café,chain,accepted,,,,,{A},False",
     ),
     "words": (read_word_list, "participant,word\n1,côté\n2,côté\n2,upside down"),
     "lexicon": (

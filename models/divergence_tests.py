@@ -8,13 +8,13 @@ import numpy as np
 from models.arrays import Floats, Ints, normalize
 from models.information import jsd
 from models.resampling import Nodes, two_sided_p
-from models.spaces import kernel
+from models.spaces import Space
 
 _ROWS_IN_CACHE = 40
 
 
 @dataclass(frozen=True)
-class StepTests:
+class DivergenceTests:
     """A divergence in bits at iterations 1, 2, …, and tests of its change into 2, 3, …"""
 
     jsd: Floats
@@ -42,16 +42,16 @@ class _Divergence:
         return _Divergence(self.value - other.value, self.resampled - other.resampled, slopes)
 
 
-def step_tests(
-    nodes: Nodes, cells: Ints, lattice: Floats, variance: float, draws: Floats
-) -> tuple[StepTests, StepTests]:
+def divergence_tests(
+    nodes: Nodes, cells: Ints, lattice: Floats, variance: float, draws: Floats, *, space: Space
+) -> tuple[DivergenceTests, DivergenceTests]:
     """Each KDE's divergence from the seeds', and from the one before.
 
     ``cells`` holds each node's point of the lattice, and ``draws`` is from `Nodes.resample`.
     """
     from scipy.sparse import csr_array
 
-    smooth = kernel(lattice, lattice, variance).clip(1e-12).astype(np.float32)
+    smooth = space.kernel(lattice, lattice, variance).clip(1e-12).astype(np.float32)
     weights = np.vstack([np.ones_like(draws[0]), draws + 1e-9]).T  # The data themselves come first.
 
     def kdes(iteration: int) -> Floats:
@@ -87,13 +87,13 @@ def step_tests(
             linear = sum(nodes.influence(y)[:, t] for y, t in zip(scores.T, at, strict=True))
             quadratic = np.var(statistic.resampled - draws[:, : len(nodes.index)] @ linear)
             of_chains = max(of_chains - 2 * quadratic, of_chains / 2)
-        return float(np.sqrt(of_chains + of_people))
+        return float(np.sqrt(nodes.few_people_factor * of_chains + of_people))
 
-    def tests(series: list[_Divergence], alike: bool) -> StepTests:
+    def tests(series: list[_Divergence], alike: bool) -> DivergenceTests:
         def measured(statistics: list[_Divergence]) -> Floats:
             return np.reshape([(each.value, error(each, alike)) for each in statistics], (-1, 2)).T
 
-        return StepTests(*measured(series), *measured([b - a for a, b in pairwise(series)]))
+        return DivergenceTests(*measured(series), *measured([b - a for a, b in pairwise(series)]))
 
     total = smooth.sum(axis=1).mean()
     to_seeds, successive, seeds = [], [], kdes(0)
