@@ -1,0 +1,21 @@
+"""What all reports share: the look of figures, their files, and the page around them."""
+
+from simulations.reporting.figures import Drawing, save_figures
+from simulations.reporting.page import data_url, write_page
+from simulations.reporting.panels import Picture, panel_figure
+from simulations.reporting.style import ACCENT, GRAY, INK, SMALLEST_TEXT, WARM, WIDTH
+
+__all__ = [
+    "ACCENT",
+    "GRAY",
+    "INK",
+    "SMALLEST_TEXT",
+    "WARM",
+    "WIDTH",
+    "Drawing",
+    "Picture",
+    "data_url",
+    "panel_figure",
+    "save_figures",
+    "write_page",
+]
