@@ -1,86 +1,109 @@
-"""Whether the comparison of theories picks the one that generated the chains.
+"""Whether the contest names the theory that made the data, and whether its intervals hold.
 
-Run it as ``python -m benchmarks.confusion [--sets N] [--seed S]``. The chains come from noisy
-observers who hold one theory's prior, not from the chain model that is fitted to them.
+Run it as ``python -m benchmarks.confusion [--sets N] [--chains N] [--seed S]``.
 """
 
 import argparse
 from collections import Counter
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import product
 
 import numpy as np
-from simulations.views.fitting.theories import THEORIES, Contest
 
-import models
 from app.cli.common import print_table, track
-from benchmarks import planted
-from experiments.dataset import DataSet
-from models import rivals
-from simulations.views import fit_views
-from simulations.views.evidence import Names, gather_names
+from benchmarks import planted, worlds
+from benchmarks.worlds import OF_SHAPE, STRENGTHS, TRUTHS, World
+from models.arrays import normalize
+from models.resampling import Estimate
+from models.rotations import FACES
+from models.steps.contest import Contest
+from simulations.views.fitting.theories import OF_WORDS
 from simulations.workers import Workers
 
-# As in real objects, the words might follow the same faces that draw the chains.
-AXES_NAMED = "axes, which words follow"
+_SETS_A_WORLD = 5
+_BETAS = (2.0, 1.3, 4.0, 2.0)
 
 
-def generate(theory: str, seed: int, chains: int = 500) -> DataSet:
-    """An object whose chains follow the theory, and another with other words."""
-    rng, model = np.random.default_rng(seed), models.ViewModel()
-    centres = planted.AXES if theory == AXES_NAMED else planted.scattered(rng, 6)
-    naming = {
-        "object": planted.names(centres, rng),
-        "other": planted.names(planted.scattered(rng, 6), rng),
-    }
-    canonical = planted.typical_views(planted.scattered(rng, 3), rng)
-    data = replace(planted.dataset(canonical=canonical), naming=naming)
-    own, other = (gather_names(data, name, model) for name in naming)
-
-    def heard(names: Names, beta: float) -> np.ndarray:
-        source, meanings = np.full(324, 1 / 324), models.view_meanings(names.viewspace, 0.005)
-        encoder = models.ib_curve(source, meanings, [beta]).encoders[0]
-        return models.reconstructions(source, meanings, encoder)
-
-    def prior(appeal: np.ndarray) -> np.ndarray:
-        return rivals.priors(appeal, [1.0])[0]
-
-    factors = {
-        "no_bias": lambda: np.ones(324),
-        "one_word": lambda: prior(np.log(heard(own, 1)[0])),
-        "nameability": lambda: prior(own.lattice_nameability),
-        "frequency": lambda: models.spaces.density(canonical.views, own.lattice, 0.1),
-        "ib": lambda: heard(own, 2),
-        "other_naming": lambda: heard(other, 2),
-    }
-    bias = planted.toward_positions(planted.AXES)
-    if theory in factors:
-        bias = planted.observer(own.lattice, factors[theory]())
-    memory = planted.chains(bias, rng, chains)
-    return replace(data, memory={"object": memory, "other": memory})
+@dataclass(frozen=True)
+class Outcome:
+    winner: str
+    truth_tied: bool
+    covered: list[tuple[str, bool]]  # by the interval of each parameter whose truth is known
 
 
-def contest(theory: str, model: models.ViewModel, seed: int) -> Contest:
-    fit = fit_views(generate(theory, seed), model, permutations=0, workers=Workers(1))
-    found = fit.objects["object"].contest
-    assert found
+def true_parameters(world: World) -> dict[str, float]:
+    """Return those parameters of the true theory that the simulated people have too."""
+    truths: dict[str, float] = {}
+    if world.kind in ("ib", "other_naming"):
+        truths["beta"] = world.beta
+    if world.kind in ("ib", "other_naming", "one_word"):
+        truths["sigma_p"] = worlds.SIGMA_P
+    if TRUTHS[world.kind] in OF_WORDS:
+        truths["naming_variance"] = world.model.naming_variance
+    if world.kind in OF_SHAPE:
+        turn = world.tilt.as_rotvec(degrees=True)
+        truths |= dict(zip(("turn_x_deg", "turn_y_deg", "turn_z_deg"), turn, strict=True))
+    if world.kind in ("equal faces", "tilted faces"):
+        truths |= dict.fromkeys(FACES, 1 / 6)
+    if world.kind == OF_SHAPE[-1]:
+        truths |= dict(zip(FACES, normalize(worlds.SALIENCE), strict=True))
+    return truths
+
+
+def judge(world: World, contest: Contest) -> Outcome:
+    truth = TRUTHS[world.kind]
+    covered = []
+    for name, value in true_parameters(world).items():
+        estimate = contest.theories[truth].parameters[name].estimate
+        assert isinstance(estimate, Estimate)
+        group = "face weights" if name in FACES else "frame" if "turn" in name else name
+        covered.append((group, estimate.covers(value)))
+    return Outcome(contest.winner, truth in contest.tied, covered)
+
+
+def outcomes(chains: int, people_known: bool, world: World) -> list[Outcome]:
+    found = []
+    for seed in range(_SETS_A_WORLD):
+        data = world.data(chains, seed)
+        if not people_known:
+            data.memory["object"] = planted.without_people(data.memory["object"])
+        found.append(judge(world, world.contest(data, with_other=world.kind == "other_naming")))
     return found
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sets", type=int, default=10, help="for each theory")
+    parser.add_argument("--sets", type=int, default=10, help="for each row")
+    parser.add_argument("--chains", type=int, default=500)
+    parser.add_argument("--kind", action="append", choices=TRUTHS, help="by default, all")
+    parser.add_argument("--people-unknown", action="store_true")
     parser.add_argument("--seed", type=int, default=2027)
     options = parser.parse_args()
-    seeds, rows = range(options.seed, options.seed + options.sets), []
-    for theory in (*THEORIES, AXES_NAMED):
-        found = Workers(track=track).map(
-            partial(contest, theory, models.ViewModel()), seeds, theory
-        )
-        winners = Counter(each.tied[0] for each in found)
-        lost = sum("ib" not in each.tied for each in found)
-        rows.append((theory, *(winners[name] or "" for name in THEORIES), lost))
-    print_table(("Generated by / winner", *THEORIES, "IB clearly beaten"), rows)
+
+    rows = []
+    coverage: dict[str, list[bool]] = {}
+    cases = product(options.kind or TRUTHS, STRENGTHS.items())
+    for number, (kind, (strength, share)) in enumerate(cases):
+        first = World(kind, options.seed + 100 * number, share)
+        several = [
+            replace(first, seed=first.seed + n, beta=_BETAS[n % len(_BETAS)])
+            for n in range(options.sets // _SETS_A_WORLD)
+        ]
+        work = partial(outcomes, options.chains, not options.people_unknown)
+        batches = Workers(track=track).map(work, several, kind, pure_python=True)
+        found = [outcome for batch in batches for outcome in batch]
+        winners = Counter(each.winner for each in found)
+        right = winners.pop(TRUTHS[kind], 0)
+        others = ", ".join(f"{name} {count}" for name, count in winners.most_common())
+        rows.append((kind, strength, right, sum(each.truth_tied for each in found), others))
+        for name, covered in (pair for each in found for pair in each.covered):
+            coverage.setdefault(name, []).append(covered)
+    print_table(("Made by", "Bias", "Truth wins", "Wins or ties", "Other winners"), rows)
+    print_table(
+        ("Parameter", "Intervals", "Cover the truth"),
+        ((name, len(each), f"{np.mean(each):.0%}") for name, each in coverage.items()),
+    )
 
 
 if __name__ == "__main__":

@@ -4,8 +4,9 @@ Only then do the shares of late responses in the modes say what memory prefers. 
 share is that of the seeds which happened to start nearest to the mode.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -33,14 +34,18 @@ class Mixing:
         some modes never exchange chains.
     same_mode : float
         The share of the last quarter's responses that are in their own seed's mode.
+    same_mode_by_iteration, by_chance : ndarray
+        That share at each iteration, and what it would be if the seeds made no difference.
     seed_memory : Estimate
-        The same, rescaled so that chance is 0 and all is 1: Cohen's kappa.
+        ``same_mode``, rescaled so that chance is 0 and all is 1: Cohen's kappa.
     """
 
     verdict: Literal["mixed", "not mixed", "undecided"]
     transitions: Floats
     timescale: float | None
     same_mode: float
+    same_mode_by_iteration: Floats
+    by_chance: Floats
     seed_memory: Estimate
 
     @property
@@ -51,6 +56,17 @@ class Mixing:
     def crossing_share(self) -> float:
         """The share of steps that go from one mode to another."""
         return float(1 - np.trace(self.transitions) / max(self.transitions.sum(), 1))
+
+    def numbers(self) -> dict[str, Any]:
+        return {
+            "mixed": self.mixed,
+            "verdict": self.verdict,
+            "transitions": self.transitions.astype(int).tolist(),
+            "crossing_share": self.crossing_share,
+            "slowest_timescale": self.timescale,
+            "same_mode_as_seed": self.same_mode,
+            "seed_memory": self.seed_memory.numbers(),
+        }
 
 
 def measure_mixing(
@@ -64,7 +80,11 @@ def measure_mixing(
     paths = np.append(modes, -1)[nodes.index]  # (chains, iterations + 1); −1 for a missing node
     count = modes.max() + 1
     late = range(settling.last_quarter_from, len(settling.progress))
-    same_mode, seed_memory = _seed_memory(paths, late, count, draws, nodes.few_people_factor)
+    weights = np.vstack([np.ones(len(paths)), draws[:, : len(paths)]])  # the data come first
+    same, by_chance = _agreement(paths, late, count, weights)
+    kappa = (same - by_chance) / np.maximum(1 - by_chance, 1e-9)
+    error = kappa[1:].std() * np.sqrt(nodes.few_people_factor)
+    seed_memory = Estimate.normal(kappa[0], error).within(-1, 1)
 
     # At a lag of one, chains that hover at a border would seem to cross it for good.
     lag = max(late[-1] // 4, 1)
@@ -76,7 +96,17 @@ def measure_mixing(
         verdict = "not mixed"
     elif seed_memory.high < _FORGOTTEN and explored and settling.verdict != "drifting":
         verdict = "mixed"
-    return Mixing(verdict, _transitions(paths, count, 1), timescale, same_mode, seed_memory)
+    everyone = np.ones((1, len(paths)))
+    by_iteration = [_agreement(paths, [at], count, everyone) for at in range(late[-1] + 1)]
+    return Mixing(
+        verdict=verdict,
+        transitions=_transitions(paths, count, 1),
+        timescale=timescale,
+        same_mode=float(same[0]),
+        same_mode_by_iteration=np.array(by_iteration)[:, 0, 0],
+        by_chance=np.array(by_iteration)[:, 1, 0],
+        seed_memory=seed_memory,
+    )
 
 
 def _transitions(paths: Ints, count: int, lag: int) -> Floats:
@@ -100,18 +130,17 @@ def _slowest_timescale(transitions: Floats, lag: int) -> float | None:
     return float(-lag / np.log(max(second, 1e-12)))
 
 
-def _seed_memory(
-    paths: Ints, late: range, count: int, draws: Floats, variance_factor: float
-) -> tuple[float, Estimate]:
-    """Return the share of late nodes in their seed's mode, and its kappa over bootstrap samples."""
-    in_mode = paths[:, :, None] == np.arange(count)
-    seeds = in_mode[:, 0].astype(float)  # (chains, modes)
-    ends = in_mode[:, late].sum(axis=1) * seeds.sum(axis=1, keepdims=True)
-    weights = np.vstack([np.ones(len(paths)), draws[:, : len(paths)]])  # the data come first
+def _agreement(
+    paths: Ints, iterations: Sequence[int], count: int, weights: Floats
+) -> tuple[Floats, Floats]:
+    """Return the share of some iterations' nodes that are in their seed's mode, and chance's.
+
+    There is one value of each for each row of ``weights``, which has a weight for each chain.
+    """
+    seeds = (paths[:, :1] == np.arange(count)).astype(float)  # (chains, modes)
+    ends = (paths[:, iterations, None] == np.arange(count)).sum(axis=1)
+    ends = ends * seeds.sum(axis=1, keepdims=True)  # A chain without its seed says nothing.
     totals = np.maximum(weights @ ends.sum(axis=1), 1e-9)
     same = weights @ np.vecdot(seeds, ends) / totals
     seeds_by_mode = weights @ (seeds * ends.sum(axis=1, keepdims=True))
-    by_chance = np.vecdot(seeds_by_mode, weights @ ends) / totals**2
-    kappa = (same - by_chance) / np.maximum(1 - by_chance, 1e-9)
-    error = kappa[1:].std() * np.sqrt(variance_factor)
-    return float(same[0]), Estimate.normal(kappa[0], error).within(-1, 1)
+    return same, np.vecdot(seeds_by_mode, weights @ ends) / totals**2

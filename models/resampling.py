@@ -23,7 +23,7 @@ class Estimate:
     high: float
 
     @classmethod
-    def normal(cls, value: float, error: float, *, units: int | None = None) -> Self:
+    def normal(cls, value: float, error: float, *, units: float | None = None) -> Self:
         """From a standard error: by Student's t if it rests on so many independent ``units``."""
         reach = error * (Z_95 if units is None else t_95(units))
         return cls(float(value), float(value - reach), float(value + reach))
@@ -103,8 +103,8 @@ class Nodes:
         """What to multiply a variance over few people by, so that normal intervals still hold."""
         if self.separate_people is None:
             return 1
-        people = effective_count(np.bincount(self.units[self.chains[self.iterations > 0]]))
-        return (t_95(people) / Z_95) ** 2 * people / (people - 1)
+        sizes = np.bincount(self.units[self.chains[self.iterations > 0]])
+        return few_units_factor(effective_count(sizes))
 
     def reached_by(self, share: float) -> int:
         """The last iteration with at least this share of the responses of the fullest one."""
@@ -192,6 +192,11 @@ def t_95(units: float) -> float:
     return float(stdtrit(units - 1, 1 - LEVEL / 2))
 
 
+def few_units_factor(units: float) -> float:
+    """Return what a variance over few units is multiplied by, so that normal intervals hold."""
+    return (t_95(units) / Z_95) ** 2 * units / (units - 1)
+
+
 def sums_by(groups: Ints, rows: Floats) -> Floats:
     """Add up the rows of each group. Shape (groups.max() + 1, columns)."""
     return np.column_stack([np.bincount(groups, column) for column in rows.T])
@@ -207,6 +212,12 @@ def two_sided_p(value: Floats | float, error: Floats | float) -> Floats:
 def interval(samples: Floats) -> list[float]:
     """The middle 95% of the samples."""
     return np.quantile(samples, [LEVEL / 2, 1 - LEVEL / 2], method="nearest").tolist()
+
+
+def widest_interval(sets: Floats) -> tuple[Floats, Floats]:
+    """Return the ends that span the middle 95% of every set of samples. (sets, samples, ...)."""
+    lows, highs = np.quantile(sets, [LEVEL / 2, 1 - LEVEL / 2], axis=1)
+    return lows.min(axis=0), highs.max(axis=0)
 
 
 def mean_interval(values: Floats) -> tuple[Floats, Floats]:

@@ -101,6 +101,11 @@ def roll(views: ArrayLike, axis: ArrayLike = FACES["top"]) -> Floats:
     return np.degrees(np.arctan2(-up[..., 0], up[..., 1]))
 
 
+def roll_varies(views: Floats) -> bool:
+    """Return whether the views are turned on the screen at all, rather than all at one roll."""
+    return bool(abs(np.exp(1j * np.radians(roll(views))).mean()) < 0.999)
+
+
 def views_at(azimuth: ArrayLike, elevation: ArrayLike, roll: ArrayLike = 0) -> Floats:
     """The views with these angles, in degrees. Shape (..., 4).
 

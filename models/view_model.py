@@ -67,7 +67,7 @@ class ViewModel:
 
     def settings(self) -> dict[str, Any]:
         """Return every setting as plain values, for a record of the fit."""
-        return asdict(self) | {"space": self.space.name} | asdict(self)["space"]
+        return asdict(self) | space_settings(self.space)
 
 
 @dataclass(frozen=True)
@@ -95,6 +95,11 @@ class CircleModel(ViewModel):
     fine_points: int = 360
     naming_variance: float = 0.0125
     naming_variances: tuple[float, ...] = field(default=(0.0008, 0.003, 0.0125, 0.05), kw_only=True)
+
+
+def space_settings(space: Space) -> dict[str, Any]:
+    """Return a space's name, and a circle's period, as results files record them."""
+    return {"space": space.name} | ({"period": space.period} if isinstance(space, Circle) else {})
 
 
 def predict(

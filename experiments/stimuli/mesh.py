@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from models.arrays import Floats, Ints
+from models.arrays import Floats, Ints, normalize
 from models.errors import InputError
 
 _HEADER = """ply
@@ -40,6 +40,17 @@ class Mesh:
     normals: Floats  # (n, 3)
     grays: Floats  # (n,), sRGB from 0 to 1
     faces: Ints  # (m, 3)
+
+    def sample_surface(self, values: Floats, count: int) -> Floats:
+        """Interpolate values (vertices, ...) at points spread at random over the surface.
+
+        The points are the same on every call.
+        """
+        rng = np.random.default_rng(0)
+        edges = self.vertices[self.faces[:, 1:]] - self.vertices[self.faces[:, :1]]
+        areas = np.linalg.norm(np.cross(edges[:, 0], edges[:, 1]), axis=1)
+        chosen = self.faces[rng.choice(len(areas), count, p=normalize(areas.astype(float)))]
+        return np.einsum("nc,ncd->nd", rng.dirichlet(np.ones(3), count), values[chosen])
 
     def to_ply(self) -> bytes:
         vertices, faces = np.empty(len(self.vertices), _VERTEX), np.empty(len(self.faces), _FACE)

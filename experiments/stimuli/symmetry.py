@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 
 from experiments.stimuli.mesh import Mesh
 from models import fibonacci_lattice
-from models.arrays import Floats, normalize
+from models.arrays import Floats
 
 _UNSEEN = 0.03  # a distance, in radii, too small to tell two views apart by
 _GRAY_WEIGHT = 0.3  # so a difference of 0.1 in gray counts as seen
@@ -23,7 +23,8 @@ class Symmetry:
 
 def find_symmetry(mesh: Mesh) -> Symmetry | None:
     """A turn after which the surface lies on itself. Mirror symmetry is harmless, and ignored."""
-    surface = _surface_points(mesh, 150_000)
+    places_and_grays = np.column_stack([mesh.vertices, _GRAY_WEIGHT * mesh.grays])
+    surface = mesh.sample_surface(places_and_grays, 150_000)
     surface[:, :3] -= surface[:, :3].mean(axis=0)  # Every axis of symmetry passes through here.
     tree = KDTree(surface)
 
@@ -40,13 +41,3 @@ def find_symmetry(mesh: Mesh) -> Symmetry | None:
             if lands_on_itself(axis, angle, 20, 0.1) and lands_on_itself(axis, angle, 4000, 0):
                 return Symmetry(axis, angle)
     return None
-
-
-def _surface_points(mesh: Mesh, count: int) -> Floats:
-    """Points spread evenly over the surface, as (x, y, z, weighted gray)."""
-    rng = np.random.default_rng(0)
-    corners = np.column_stack([mesh.vertices, _GRAY_WEIGHT * mesh.grays])[mesh.faces]
-    edges = corners[:, 1:, :3] - corners[:, :1, :3]
-    areas = np.linalg.norm(np.cross(edges[:, 0], edges[:, 1]), axis=1)
-    chosen = corners[rng.choice(len(corners), count, p=normalize(areas))]
-    return np.einsum("nc,ncd->nd", rng.dirichlet(np.ones(3), count), chosen)

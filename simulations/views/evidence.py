@@ -1,18 +1,21 @@
 """One object's data, checked and placed on a model's lattices."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Protocol
 
 import numpy as np
 
 import models
 from experiments.dataset import DataSet, MemoryData, NamingData
+from experiments.dataset.tables import UNSTATED
 from models import CircleModel, InputError, ViewModel
 from models.arrays import Floats, Ints
 from models.convergence import Convergence, convergence
 from models.nameability import nameability
 from models.resampling import Nodes
+from models.rotations import roll_varies
 from models.spaces import Circle, Space, count_cells
 
 MIN_CHAINS = 10
@@ -52,10 +55,7 @@ class Chains:
     @property
     def has_roll(self) -> bool:
         """Whether these are 3D views that are turned on the screen at all."""
-        if isinstance(self.space, Circle):
-            return False
-        turned = np.exp(1j * np.radians(models.roll(self.data.views)))
-        return bool(abs(turned.mean()) < 0.999)
+        return not isinstance(self.space, Circle) and roll_varies(self.data.views)
 
     @property
     def iterations(self) -> int:
@@ -124,6 +124,11 @@ class Names:
     def lattice_nameability(self) -> Floats:
         return nameability(self.on_lattice, self.lexicon_size)
 
+    def smoothed(self, variance: float) -> "Names":
+        """Return the same names, averaged onto the lattice with another variance."""
+        on_lattice = _on_lattice(self.data, self.space, self.lattice, variance)
+        return replace(self, on_lattice=on_lattice, viewspace=models.viewspace(on_lattice))
+
     def counts(self) -> dict[str, object]:
         names = self.data.counts.sum(axis=1).astype(int)
         return {
@@ -144,6 +149,19 @@ class Names:
             )
         for word in sorted({"NA", "NaN", "#N/A", "?", "*"}.intersection(self.data.words)):
             yield f"{word} was taken as a word. If it marks missing answers, remove those rows."
+
+
+class _FromSomeone(Protocol):
+    @property
+    def provenance(self) -> frozenset[str]: ...
+
+
+def provenance_of(tables: Sequence[_FromSomeone | None], steps: _FromSomeone | None) -> list[str]:
+    """Say who gave an object's data. Steps that do not say are from whoever the tables are."""
+    kinds = {kind for table in tables if table for kind in table.provenance}
+    if steps:
+        kinds |= steps.provenance - {UNSTATED} if kinds else steps.provenance
+    return sorted(kinds)
 
 
 def random_for(seed: int, *names: str) -> np.random.Generator:
@@ -203,14 +221,17 @@ def gather_names(data: DataSet, name: str, model: ViewModel) -> Names:
             f"the named views of {name} do not cover {space.title}: one place is "
             f"{space.degrees(gap):.0f}° from any, where {space.degrees(MAX_GAP):.0f}° is allowed"
         )
-    on_lattice = models.lattice_naming(
-        naming.counts, points, lattice, model.naming_variance, space=space
-    )
+    on_lattice = _on_lattice(naming, space, lattice, model.naming_variance)
     viewspace = models.viewspace(on_lattice)
     if viewspace.max() < 1e-9:
         raise InputError(f"all views of {name} have the same words, so there is no viewspace")
     lexicon = {word for each in data.naming.values() for word in each.words}
     return Names(naming, space, len(lexicon), lattice, on_lattice, viewspace)
+
+
+def _on_lattice(naming: NamingData, space: Space, lattice: Floats, variance: float) -> Floats:
+    points = space.locate(naming.views)
+    return models.lattice_naming(naming.counts, points, lattice, variance, space=space)
 
 
 def _check_chains(name: str, nodes: Nodes) -> None:

@@ -1,6 +1,7 @@
 """The modes of one object's late responses."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -9,12 +10,12 @@ from models import SPHERE, Circle, InputError, Space, modes
 from models.arrays import Floats, Ints
 from models.rotations import FACES, azimuth_elevation
 from simulations.views.evidence import Chains
+from simulations.views.places import face_at, place_numbers
 
 MODES = 6  # of 3D views, as in the paper
 ROLL_SD = 0.5  # radians
 _ROLL_SAMPLES = 100
 _CLUSTERED = 0.42  # Evenly spread responses have a silhouette of about 0.36.
-_AT_A_FACE_DEG = 20
 _CELLS = 1000  # Responses are counted on a lattice of this size to be clustered.
 _PEAK_VARIANCES = {"sphere": 0.05, "circle": 0.0125}  # of the kernel that finds a mode's peak
 
@@ -30,12 +31,7 @@ class Mode:
     @property
     def face(self) -> str | None:
         """The face of a 3D object that it is at, if any."""
-        if isinstance(self.space, Circle):
-            return None
-        for face, position in FACES.items():
-            if SPHERE.angles_deg(np.array(position), self.position) < _AT_A_FACE_DEG:
-                return face
-        return None
+        return face_at(self.space, self.position)
 
     def view(self) -> Floats:
         """Return the 3D view from its position, at its commonest roll."""
@@ -45,20 +41,11 @@ class Mode:
         at_zero = models.roll(models.views_at(*angles), FACES[modes.roll_axis(self.position)])
         return models.views_at(*angles, self.roll.peaks_deg[0] - at_zero)
 
-    def numbers(self) -> dict[str, object]:
-        if isinstance(self.space, Circle):
-            return {"angle_deg": float(self.space.angles(self.position)), "weight": self.weight}
-        azimuth, elevation = azimuth_elevation(self.position)
-        numbers: dict[str, object] = {
-            "position": self.position.tolist(),
-            "azimuth_deg": float(azimuth),
-            "elevation_deg": float(elevation),
-            "face": self.face,
-            "weight": self.weight,
-        }
-        if self.roll:
-            numbers["roll_axis"] = modes.roll_axis(self.position)
-            numbers["roll_modes_deg"] = self.roll.peaks_deg
+    def numbers(self) -> dict[str, Any]:
+        numbers = place_numbers(self.space, self.position) | {"weight": self.weight}
+        if not isinstance(self.space, Circle):
+            numbers["roll_axis"] = self.roll and modes.roll_axis(self.position)
+            numbers["roll_modes_deg"] = self.roll.peaks_deg if self.roll else []
         return numbers
 
 

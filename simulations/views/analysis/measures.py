@@ -9,13 +9,15 @@ from experiments.dataset import DataSet
 from experiments.dataset.files import file_hash
 from experiments.dataset.folder import find_table
 from experiments.dataset.word_list import WordList, read_word_list
-from models import Circle, InputError, ViewModel
+from models import Circle, InputError, Space, ViewModel
+from models.arrays import Floats
 from models.convergence import convergence
 from models.divergence_tests import DivergenceTests, divergence_tests
 from models.mixing import Mixing, measure_mixing
 from models.modes import MODE_COUNTS, mode_rolls
 from models.nameability import EntropyAlongChains, entropy_along_chains
 from simulations.views.analysis.canonical import CanonicalViews, compare_canonical
+from simulations.views.analysis.prior import PriorFromSteps, prior_from_steps
 from simulations.views.analysis.rejections import Rejections, find_rejections
 from simulations.views.evidence import (
     MAX_GAP,
@@ -25,10 +27,12 @@ from simulations.views.evidence import (
     gather_chains,
     gather_names,
     model_for,
+    provenance_of,
     random_for,
     widest_gap,
 )
 from simulations.views.landmarks import MODES, ROLL_SD, Landmarks, find_landmarks
+from simulations.views.step_data import gather_steps
 from simulations.workers import Workers
 
 T = TypeVar("T")
@@ -88,14 +92,15 @@ class ObjectAnalysis:
     roll_drifts: bool = False  # though positions have settled
     landmarks: Landmarks | None = None
     mixing: Mixing | None = None
+    prior: PriorFromSteps | None = None
     entropy: EntropyAlongChains | None = None
     canonical: CanonicalViews | None = None
     rejections: Rejections | None = None
 
     @property
     def provenance(self) -> list[str]:
-        parts = self.chains, self.names, self.canonical
-        return sorted({kind for part in parts if part for kind in part.data.provenance})
+        tables = [part.data for part in (self.chains, self.names, self.canonical) if part]
+        return provenance_of(tables, self.prior.data if self.prior else None)
 
     def attempt(self, what: str, work: Callable[[], T]) -> T | None:
         try:
@@ -152,10 +157,15 @@ def analyze_views(
     found = workers.map(work, data.objects(objects), "Analysing")
     if not words and not any(each.provenance for each in found):
         thin = [each.left_out["chains"] for each in found if each.name in data.memory]
-        reasons = "\n".join(thin + [e.left_out["names"] for e in found if e.name in data.naming])
+        thin += [each.left_out["names"] for each in found if each.name in data.naming]
+        thin += [each.left_out["the prior"] for each in found if "the prior" in each.left_out]
+        reasons = "\n".join([*thin, *data.unread.values()])
         raise InputError(
             f"cannot analyse {data.folder}: "
-            + (reasons or "it has no rows in memory.csv, naming.csv, canonical.csv or words.csv")
+            + (
+                reasons
+                or "it has no rows in memory.csv, naming.csv, trials.csv or the other tables"
+            )
         )
     return Analysis(data, options, {each.name: each for each in found}, words, left_out, hashes)
 
@@ -167,7 +177,7 @@ def _analyze_object(data: DataSet, options: AnalysisOptions, name: str) -> Objec
     turns = model.space.random_turns(random("rotations"), options.rotations)
 
     chains = found.chains = found.attempt("chains", lambda: gather_chains(data, name, model))
-    names = found.names = found.attempt("names", lambda: gather_names(data, name, model))
+    found.names = found.attempt("names", lambda: gather_names(data, name, model))
     found.rejections = found.attempt("rejections", lambda: find_rejections(data, name, model.space))
     if name in data.canonical:
         lattice = model.space.lattice(model.fine_points)
@@ -176,9 +186,29 @@ def _analyze_object(data: DataSet, options: AnalysisOptions, name: str) -> Objec
         )
     else:
         found.left_out["canonical views"] = data.lacks("canonical", name)
-    if chains is None:
-        return found
+    if chains:
+        _analyze_chains(found, chains, options, model, turns, data.space)
 
+    def prior() -> PriorFromSteps:
+        steps = gather_steps(data, name, model.space)
+        return prior_from_steps(steps, found.landmarks, random("prior"))
+
+    # Chains that are there but cannot be used should be mended, not passed over.
+    if chains or (name in data.trials and name not in data.memory):
+        found.prior = found.attempt("the prior", prior)
+    return found
+
+
+def _analyze_chains(
+    found: ObjectAnalysis,
+    chains: Chains,
+    options: AnalysisOptions,
+    model: ViewModel,
+    turns: Floats,
+    views_space: Space,
+) -> None:
+    """Fill in the parts that follow chains through their iterations."""
+    random = partial(random_for, options.seed, found.name)
     nodes = chains.nodes
     draws = nodes.resample(random("draws"), options.bootstrap)
     judged = nodes.iterations < len(chains.convergence.progress)
@@ -203,7 +233,7 @@ def _analyze_object(data: DataSet, options: AnalysisOptions, name: str) -> Objec
             draws,
             explored=widest_gap(model.space, chains.points) <= MAX_GAP / 2,
         )
-    if names:
+    if names := found.names:
         found.entropy = entropy_along_chains(
             nodes,
             chains.data.views,
@@ -212,9 +242,8 @@ def _analyze_object(data: DataSet, options: AnalysisOptions, name: str) -> Objec
             chains.convergence.pooled_from,
             draws,
             turns,
-            space=data.space,
+            space=views_space,
         )
-    return found
 
 
 def _roll_drifts(chains: Chains) -> bool:

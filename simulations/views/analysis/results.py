@@ -11,8 +11,11 @@ from experiments.dataset.output import staged
 from models.divergence_tests import DivergenceTests
 from models.nameability import nameability
 from models.resampling import LEVEL
+from models.view_model import space_settings
 from simulations.records import record, write_json
+from simulations.views.analysis.finding import finding
 from simulations.views.analysis.measures import Analysis, ObjectAnalysis
+from simulations.views.places import place_numbers
 from simulations.workers import Workers
 
 _CLEARLY_BETTER = 0.02  # silhouette
@@ -32,11 +35,13 @@ def write_analysis(
 
 
 def summary(analysis: Analysis) -> dict[str, Any]:
-    """The contents of ``analysis.json``."""
-    words = analysis.words
-    return record(
-        analysis.hashes, asdict(analysis.options) | {"convention": analysis.data.convention}
-    ) | {
+    """Return the contents of ``analysis.json``."""
+    data, words = analysis.data, analysis.words
+    parameters = asdict(analysis.options) | {"convention": data.convention}
+    parameters |= space_settings(analysis.options.model(data).space)
+    if not any(each.chains and each.chains.has_roll for each in analysis.objects.values()):
+        parameters["roll_sd"] = None
+    return record(analysis.hashes, parameters) | {
         "left_out": analysis.left_out,
         "word_list": words and asdict(words) | {"provenance": sorted(words.provenance)},
         "objects": {name: _numbers(each) for name, each in analysis.objects.items()},
@@ -45,27 +50,40 @@ def summary(analysis: Analysis) -> dict[str, Any]:
 
 def _numbers(found: ObjectAnalysis) -> dict[str, Any]:
     chains, names, landmarks = found.chains, found.names, found.landmarks
-    numbers: dict[str, Any] = {"converged_at": None, "modes": []}
+    numbers: dict[str, Any] = {"converged_at": None, "modes": _modes(found)}
     counts: dict[str, object] = {}
     if chains and found.divergences:
         counts |= chains.counts()
         numbers |= chains.pooling()
+        tested = chains.convergence.verdict != "untested"
         numbers["convergence"] = {
             "verdict": chains.convergence.verdict,
             "roll_drifts": found.roll_drifts,
             "progress": chains.convergence.progress.tolist(),
             "late_drift_p": chains.convergence.late_drift_p,
-            "to_seeds": _steps(found.divergences[0]),
-            "successive": _steps(found.divergences[1]),
+            "to_seeds": _divergences(found.divergences[0], tested=tested),
+            "successive": _divergences(found.divergences[1], tested=tested),
         }
     if landmarks:
-        numbers["modes"] = [mode.numbers() for mode in landmarks.modes]
         numbers |= {"mode_support": landmarks.support, "best_mode_count": landmarks.best_count}
+    if found.mixing:
+        numbers["mixing"] = found.mixing.numbers()
+    if prior := found.prior:
+        counts |= prior.data.counts()
+        numbers["prior"] = {
+            "observer": "samples the posterior",
+            "intervals_over": prior.data.steps.unit_kind,
+            "peaks": [place_numbers(prior.data.steps.space, peak) for peak in prior.peaks],
+            "on_lattice": prior.prior.density.round(8).tolist(),
+        }
     if names:
         counts |= names.counts()
         numbers["nameability"] = {
             "lexicon_size": names.lexicon_size,
             "mean_of_views": float(nameability(names.data.counts, names.lexicon_size).mean()),
+            "highest_at": place_numbers(
+                names.space, names.lattice[names.lattice_nameability.argmax()]
+            ),
             "on_lattice": names.lattice_nameability.round(5).tolist(),
         }
     if entropy := found.entropy:
@@ -79,20 +97,38 @@ def _numbers(found: ObjectAnalysis) -> dict[str, Any]:
     if canonical := found.canonical:
         counts["canonical_views"] = len(canonical.data.views)
         counts["canonical_participants"] = canonical.data.participants
-        numbers["canonical"] = canonical.numbers
+        commonest = place_numbers(canonical.space, canonical.lattice[canonical.kde.argmax()])
+        numbers["canonical"] = canonical.numbers | {"commonest": commonest}
     if found.rejections:
         numbers["rejections"] = found.rejections.numbers()
-    described = {"provenance": found.provenance, "counts": counts, "notes": list(_notes(found))}
-    return numbers | described | {"left_out": found.left_out}
+    numbers |= {"provenance": found.provenance, "counts": counts, "notes": list(_notes(found))}
+    matching = bool(chains and "matching" in chains.data.conditions)
+    return {"finding": finding(numbers, matching=matching), **numbers, "left_out": found.left_out}
 
 
-def _steps(tests: DivergenceTests) -> dict[str, Any]:
+def _modes(found: ObjectAnalysis) -> list[dict[str, Any]]:
+    """Describe the chains' modes or, for steps alone, the prior's peaks."""
+    modes = []
+    if (chains := found.chains) and (landmarks := found.landmarks):
+        seeds = landmarks.mode_of(chains.points[chains.nodes.iterations == 0])
+        for number, mode in enumerate(landmarks.modes):
+            modes.append(mode.numbers() | {"seed_weight": float((seeds == number).mean())})
+    elif found.prior:
+        space = found.prior.data.steps.space
+        for peak in found.prior.peaks:
+            modes.append(place_numbers(space, peak) | {"weight": None, "seed_weight": None})
+    for number, each in enumerate(modes):
+        each["prior_weight"] = found.prior and found.prior.weights[number].numbers()
+    return modes
+
+
+def _divergences(tests: DivergenceTests, *, tested: bool) -> dict[str, Any]:
     """Lists are by iteration, from 0."""
-    significant = np.flatnonzero(tests.p < LEVEL)
+    significant = np.flatnonzero(tests.p < LEVEL) if tested else []
     return {
         "jsd": [None, *tests.jsd.tolist()],
         "standard_error": [None, *tests.errors.tolist()],
-        "p_of_change": [None, None, *tests.p.tolist()],
+        "p_of_change": [None, None, *(p if tested else None for p in tests.p.tolist())],
         "last_significant_change": int(significant[-1]) + 2 if len(significant) else None,
     }
 
@@ -100,6 +136,8 @@ def _steps(tests: DivergenceTests) -> dict[str, Any]:
 def _notes(found: ObjectAnalysis) -> Iterator[str]:
     for part in (found.chains, found.names):
         yield from part.notes() if part else ()
+    if found.prior:
+        yield from found.prior.data.notes()
     if found.roll_drifts:
         yield "Positions have settled, but roll is still drifting, so its peaks are an average."
     if landmarks := found.landmarks:

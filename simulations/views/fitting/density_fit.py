@@ -29,9 +29,9 @@ class DensityFit:
     surface: Floats  # r, with the axes (β, σ_p, σ_s)
     complexity: Floats  # (β, σ_p), like the next
     accuracy: Floats
-    cell: tuple[int, int, int]  # the best one at the shared σ_s, which the next two belong to
-    encoder: Floats
+    cell: tuple[int, int, int]  # the best one at the shared σ_s, which the beliefs belong to
     beliefs: Floats
+    encoders: dict[float, list[Floats]]  # by σ_p, one for each β
     one_word_r: float  # the best that a single word reaches, at any σ_p and σ_s
     null: Floats  # the best r over the whole grid, for each random rotation of the memory data
 
@@ -98,6 +98,10 @@ class DensityFit:
         return predict_rolls(evidence.chains, evidence.names, self.model_kde, variance, rng)
 
     @property
+    def encoder(self) -> Floats:
+        return normalize(self.encoders[self.parameters["sigma_p"]][self.cell[0]].astype(float))
+
+    @property
     def meanings(self) -> Floats:
         return models.view_meanings(self.evidence.names.viewspace, self.parameters["sigma_p"])
 
@@ -132,7 +136,7 @@ def fit_densities(
             complexity=grid.complexity,
             accuracy=grid.accuracy,
             cell=(beta, sigma_p, shared),
-            encoder=normalize(grid.encoders[sigma_p][beta].astype(float)),
+            encoders=dict(zip(model.sigma_ps, grid.encoders, strict=True)),
             beliefs=grid.beliefs[beta, sigma_p, shared, : evidence.chains.iterations + 1].astype(
                 float
             ),

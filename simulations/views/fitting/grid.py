@@ -8,11 +8,11 @@ from itertools import product
 import numpy as np
 
 import models
-from experiments.dataset import DataSet, ViewList
+from experiments.dataset import ViewList
 from models import InputError, ViewModel
 from models.arrays import Floats
 from models.spaces import density
-from simulations.views.evidence import Chains, Names, gather_chains, gather_names
+from simulations.views.evidence import Chains, Names
 from simulations.workers import Workers
 
 _MAX_BYTES = 4e9
@@ -21,16 +21,12 @@ _ROTATIONS_AT_ONCE = 100
 
 @dataclass(frozen=True)
 class Evidence:
+    """What the paper's fit needs of one object."""
+
     name: str
     chains: Chains
     names: Names
-    canonical: ViewList | None
     source: Floats  # p(m)
-
-    @property
-    def provenance(self) -> list[str]:
-        parts = self.chains.data, self.names.data, self.canonical
-        return sorted({kind for part in parts if part for kind in part.provenance})
 
     def patterns(self, beliefs: Floats) -> Floats:
         """Beliefs of at least as many iterations as the chains have, ready to be correlated."""
@@ -61,19 +57,12 @@ class Grid:
         )
 
 
-def gather(data: DataSet, name: str, model: ViewModel, source: ViewList | None = None) -> Evidence:
-    """Make an object's data ready for fitting, or say why they cannot be fitted."""
-    chains, names = gather_chains(data, name, model), gather_names(data, name, model)
-    need: Floats = np.full(len(names.lattice), 1 / len(names.lattice))
-    if source:
-        need = density(
-            source.views,
-            names.lattice,
-            model.naming_variance,
-            space=model.space,
-            weights=source.weights,
-        )
-    return Evidence(name, chains, names, data.canonical.get(name), need)
+def communicative_need(names: Names, model: ViewModel, source: ViewList | None) -> Floats:
+    """Return p(m) on the lattice: the density of some views, or else uniform."""
+    if source is None:
+        return np.full(len(names.lattice), 1 / len(names.lattice))
+    variance = model.naming_variance
+    return density(source.views, names.lattice, variance, space=model.space, weights=source.weights)
 
 
 def check_size(model: ViewModel, objects: int, iterations: int) -> None:

@@ -8,10 +8,20 @@ import numpy as np
 
 from experiments.dataset.files import file_name
 from experiments.dataset.output import staged
+from models import ViewModel
+from models.steps.bias import map_bias
+from models.steps.data import Steps
 from simulations.records import record, write_json
 from simulations.views.fitting.density_fit import DensityFit
-from simulations.views.fitting.fit import Fit
+from simulations.views.fitting.finding import finding
+from simulations.views.fitting.fit import Fit, ObjectFit
+from simulations.views.places import place_numbers
 from simulations.workers import Workers
+
+_OF_THE_PAPERS_FIT = (
+    *("beta", "sigma_p", "sigma_s", "r", "jsd", "amplitude", "p_value", "intervals"),
+    *("one_word_r", "complexity", "accuracy", "one_word", "on_edge", "roll"),
+)
 
 
 def write_results(
@@ -22,7 +32,8 @@ def write_results(
         numbers = summary(fit)
         write_json(folder / "fit.json", numbers)
         for name, each in fit.objects.items():
-            np.savez_compressed(folder / f"{file_name(name)}.npz", **_arrays(each.densities))
+            if each.densities:
+                np.savez_compressed(folder / f"{file_name(name)}.npz", **_arrays(each.densities))
         if report:
             from simulations.views.fitting.report import write_report
 
@@ -30,16 +41,42 @@ def write_results(
 
 
 def summary(fit: Fit) -> dict[str, Any]:
-    """The contents of ``fit.json``."""
+    """Return the contents of ``fit.json``."""
     return record(fit.hashes, fit.model.settings() | fit.settings) | {
-        "fitted_together": list(fit.objects),
+        "fitted_together": [name for name, each in fit.objects.items() if each.densities],
         "left_out": fit.left_out,
-        "objects": {name: _numbers(each.densities) for name, each in fit.objects.items()},
+        "across_objects": fit.across_objects(),
+        "objects": {name: _numbers(each, fit.model) for name, each in fit.objects.items()},
     }
 
 
-def _numbers(fit: DensityFit) -> dict[str, Any]:
-    chains, names = fit.evidence.chains, fit.evidence.names
+def _numbers(fit: ObjectFit, model: ViewModel) -> dict[str, Any]:
+    counts: dict[str, object] = {}
+    notes = [*_model_notes(fit.densities)] if fit.densities else []
+    for part in (fit.chains, fit.names, fit.steps):
+        if part:
+            counts |= part.counts()
+            notes += part.notes()
+    if fit.steps:
+        notes += _lattice_notes(fit.steps.steps, model)
+    numbers = {
+        **(_papers_numbers(fit.densities) if fit.densities else dict.fromkeys(_OF_THE_PAPERS_FIT)),
+        **(fit.chains.pooling() if fit.chains else {"converged_at": None}),
+        "theories": fit.contest and fit.contest.numbers(),
+        "strongest_bias": fit.steps and _strongest_bias(fit.steps.steps),
+        "provenance": fit.provenance,
+        "counts": counts,
+        "notes": notes,
+        "left_out": fit.left_out,
+    }
+    matching = any(
+        part and "matching" in part.conditions
+        for part in (fit.steps, fit.chains and fit.chains.data)
+    )
+    return {"finding": finding(numbers, matching=matching), **numbers}
+
+
+def _papers_numbers(fit: DensityFit) -> dict[str, Any]:
     return {
         **fit.parameters,
         "r": fit.r,
@@ -52,13 +89,27 @@ def _numbers(fit: DensityFit) -> dict[str, Any]:
         "accuracy": float(fit.accuracy[fit.cell[:2]]),
         "one_word": fit.one_word,
         "on_edge": fit.on_edge,
-        **chains.pooling(),
-        "theories": None,
         "roll": fit.rolls and fit.rolls.numbers(),
-        "provenance": fit.evidence.provenance,
-        "counts": chains.counts() | names.counts(),
-        "notes": [*_model_notes(fit), *chains.notes(), *names.notes()],
     }
+
+
+def _strongest_bias(steps: Steps) -> dict[str, Any] | None:
+    bias = map_bias(steps, steps.offsets)
+    place = bias.strongest()
+    if place is None:
+        return None
+    size = float(np.linalg.norm(bias.means[place]))
+    return place_numbers(bias.space, bias.places[place]) | {"mean_error_deg": size}
+
+
+def _lattice_notes(steps: Steps, model: ViewModel) -> Iterator[str]:
+    spacing = model.space.spacing(model.lattice_points)
+    if steps.typical_sd < spacing / 3:
+        yield (
+            f"Errors are small (an SD of {model.space.degrees(steps.typical_sd):.1f}°) beside the "
+            f"lattice's cells ({model.space.degrees(spacing):.0f}°), which blurs any bias. Give "
+            "more --lattice-points."
+        )
 
 
 def _model_notes(fit: DensityFit) -> Iterator[str]:
@@ -69,18 +120,18 @@ def _model_notes(fit: DensityFit) -> Iterator[str]:
         yield "Percepts were sampled, once a chain, so r varies a little with --seed."
     if fit.one_word:
         yield (
-            "The best model has a single word, which is where IB ends at any β ≤ 1. Its chains "
+            "The paper's fit has a single word, which is where IB ends at any β ≤ 1. Its chains "
             "only climb the average meaning, so it is no evidence for categories."
         )
     if fit.amplitude < 0.5:
         yield (
-            f"The model's bias is only {fit.amplitude:.0%} as strong as the data's. r measures "
+            f"In the paper's fit, the model's bias is only {fit.amplitude:.0%} as strong as the data's. r measures "
             "where a bias lies, not its strength."
         )
     for name in fit.on_edge:
         if not (name == "beta" and fit.one_word):
             yield (
-                f"The best {name} ({fit.parameters[name]:g}) is on the edge of its grid, so a "
+                f"In the paper's fit, the best {name} ({fit.parameters[name]:g}) is on the edge of its grid, so a "
                 f"better one may lie beyond. Give another grid with a --{name.replace('_', '-')} "
                 "for each value."
             )

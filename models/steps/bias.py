@@ -1,0 +1,83 @@
+"""The mean error at each place, as it was measured or as a theory predicts it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from models.arrays import Floats
+from models.modes import mode_rolls
+from models.resampling import few_units_factor
+from models.rotations import positions
+from models.spaces import SO3, SPHERE, Circle, Space
+from models.steps.data import Steps
+
+_PLACES = {"circle": 120, "sphere": 130}
+_SMOOTHING_DEG = {"circle": 5, "sphere": 9}  # the kernel's SD
+_FEWEST_STEPS = 8  # near a place, for its mean to be shown
+_MOST_UNITS = 100  # More are taken in as many groups.
+
+
+@dataclass(frozen=True)
+class BiasMap:
+    """Mean errors around evenly spaced places of a circle or the sphere.
+
+    Attributes
+    ----------
+    places : ndarray
+        Points of the space.
+    means : ndarray of shape (places, parts)
+        In degrees: one signed number on a circle, and a vector on the sphere. NaN where there
+        are too few steps.
+    errors : ndarray of shape (places,)
+        Their standard errors along one dimension, over the steps' units.
+    """
+
+    space: Space
+    places: Floats
+    means: Floats
+    errors: Floats
+
+    def strongest(self) -> int | None:
+        """Find the place whose bias is largest, after taking off two standard errors."""
+        sure = np.linalg.norm(self.means, axis=1) - 2 * self.errors
+        return int(np.nanargmax(sure)) if (sure > 0).any() else None
+
+
+def map_bias(steps: Steps, offsets: Floats) -> BiasMap:
+    """Average the steps' own offsets, or a theory's, by angle or by position on the sphere."""
+    space = steps.space
+    if isinstance(space, Circle):
+        forward = steps.stimuli[:, ::-1] * [-1, 1]
+        along = np.vecdot(offsets, forward)[:, None]
+        return _average(steps, space, steps.stimuli, space.degrees(along))
+    if space == SO3:
+        starts = positions(steps.stimuli)
+        moves = SPHERE.offsets(starts, positions(space.move(steps.stimuli, offsets)))
+        return _average(steps, SPHERE, starts, np.degrees(moves))
+    return _average(steps, space, steps.stimuli, np.degrees(offsets))
+
+
+def map_roll_bias(steps: Steps, offsets: Floats) -> BiasMap:
+    """On SO(3), average the change of roll by the stimulus's roll."""
+    circle = Circle()
+    rolls = circle.locate(mode_rolls(steps.stimuli)[:, None])
+    return _average(steps, circle, rolls, np.degrees(offsets[:, 2:]))
+
+
+def _average(steps: Steps, space: Space, points: Floats, values: Floats) -> BiasMap:
+    """Smooth values of the steps that were not guesses."""
+    places = space.lattice(_PLACES[space.name])
+    variance = np.radians(_SMOOTHING_DEG[space.name]) ** 2
+    groups = steps.units % _MOST_UNITS
+    with_counts = np.column_stack([values, np.ones(len(values))])
+    members = [steps.plausible & (groups == group) for group in np.unique(groups)]
+    sums = np.array([space.kernel(places, points[m], variance) @ with_counts[m] for m in members])
+
+    counts = sums[:, :, -1:]
+    total = counts.sum(axis=0).clip(1e-12)
+    means = sums[:, :, :-1].sum(axis=0) / total
+    squares = (((sums[:, :, :-1] - counts * means) / total) ** 2).sum(axis=(0, 2))
+    errors = np.sqrt(
+        squares * few_units_factor(min(steps.effective_units, _MOST_UNITS)) / space.dimensions
+    )
+    return BiasMap(space, places, np.where(total < _FEWEST_STEPS, np.nan, means), errors)

@@ -1,0 +1,130 @@
+"""Cross-validating a theory: all of it is chosen without the steps that it is scored on."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from models.arrays import Floats, Ints
+from models.steps.data import FOLDS
+from models.steps.factors import Factor
+from models.steps.fitting import TOLERANCE, FactorFit, fit_factor
+from models.steps.likelihood import StepLikelihood
+
+_ROUGHLY = 2  # nats, over all steps, like the next
+_FAR_BEHIND = 5
+_MOST_AVERAGED = 12
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """Steps dealt into folds, and the fits of no bias that every theory starts from."""
+
+    folds: Ints  # of each step
+    whole: FactorFit
+    without: list[FactorFit]  # each fold
+
+    @classmethod
+    def fit(cls, likelihood: StepLikelihood, rng: np.random.Generator) -> "Baseline":
+        folds = likelihood.steps.draw_folds(rng)[likelihood.steps.units]
+        whole = fit_factor(likelihood, Factor())
+        without = [
+            fit_factor(likelihood, Factor(), start=whole.values, training=folds != fold)
+            for fold in range(FOLDS)
+        ]
+        return cls(folds, whole, without)
+
+    @property
+    def likelihood(self) -> StepLikelihood:
+        return self.whole.likelihood
+
+    @property
+    def held_out(self) -> Floats:
+        return held_out_scores(self.without, self.folds)
+
+    def bits_gained(self, held_out: Floats) -> Floats:
+        """From each step's held-out log probability, sum each unit's bits over no bias."""
+        return np.bincount(self.likelihood.steps.units, held_out - self.held_out) / np.log(2)
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A factor's fit to all the steps, without the arrays that have a row for each step."""
+
+    factor: Factor
+    values: Floats
+    objective: float
+    by_unit: Floats  # the log probability of each unit's steps
+    objective_without: Floats  # what a fit without each fold would reach
+
+
+def fit_candidates(baseline: Baseline, factors: Iterable[Factor]) -> list[Candidate]:
+    """Fit each factor to all the steps. It is quickest if neighbours in the list are alike."""
+    likelihood = baseline.likelihood
+    everything = np.ones(len(baseline.folds), bool)
+    trainings = [baseline.folds != fold for fold in range(FOLDS)]
+    candidates: list[Candidate] = []
+    for factor in factors:
+        if candidates and not factor.has_local_optima:
+            start = candidates[-1].values
+        else:
+            start = _cold_start(baseline.whole, factor, everything)
+        rough = not factor.has_local_optima
+        fit = fit_factor(
+            likelihood, factor, start=start, tolerance=_ROUGHLY if rough else TOLERANCE
+        )
+        # The last Newton step is small, so its effect is predicted rather than computed.
+        step, rise = fit.newton_step(everything) if rough else (0 * start, 0)
+        changes = step @ fit.scores
+        log_probability = fit.log_probability + changes - changes**2 / 2
+        without = [fit.objective(each) + fit.newton_step(each)[1] for each in trainings]
+        candidates.append(
+            Candidate(
+                factor=factor,
+                values=(fit.values + step).clip(fit.limits.least, fit.limits.most),
+                objective=fit.objective(everything) + rise,
+                by_unit=np.bincount(likelihood.steps.units, log_probability).astype(float),
+                objective_without=np.array(without),
+            )
+        )
+    return candidates
+
+
+def cross_validate(baseline: Baseline, candidates: list[Candidate]) -> Floats:
+    """Return each step's log probability, under a theory that was fitted without its fold."""
+    by_fold = [_predict_without(baseline, candidates, fold) for fold in range(FOLDS)]
+    return np.choose(baseline.folds, by_fold)
+
+
+def held_out_scores(fits: list[FactorFit], folds: Ints) -> Floats:
+    """Take each step's log probability from the fit that left its fold out."""
+    return np.choose(folds, [fit.log_probability for fit in fits])
+
+
+def _predict_without(baseline: Baseline, candidates: list[Candidate], fold: int) -> Floats:
+    """Average the predictions of the likeliest candidates, by how well they fit the other folds.
+
+    Taking only the best would charge a theory with many near ties for the luck of that choice.
+    """
+    from scipy.special import logsumexp, softmax
+
+    training = baseline.folds != fold
+    if candidates[0].factor.has_local_optima:
+        no_bias = baseline.without[fold]
+        starts = [(each.factor, _cold_start(no_bias, each.factor, training)) for each in candidates]
+    else:
+        objectives = np.array([each.objective_without[fold] for each in candidates])
+        order = np.argsort(-objectives, kind="stable")[:_MOST_AVERAGED]
+        likely = order[objectives[order] > objectives.max() - _FAR_BEHIND]
+        starts = [(candidates[number].factor, candidates[number].values) for number in likely]
+    fits = [
+        fit_factor(baseline.likelihood, factor, start=start, training=training)
+        for factor, start in starts
+    ]
+    weights = softmax([fit.objective(training) - len(fit.values) for fit in fits])  # Akaike's
+    return logsumexp([fit.log_probability for fit in fits], axis=0, b=weights[:, None])
+
+
+def _cold_start(no_bias: FactorFit, factor: Factor, training: np.ndarray) -> Floats:
+    surprise = no_bias.likelihood.surprise(no_bias.prediction, training)
+    return np.concatenate([no_bias.values, factor.start(surprise)])

@@ -1,0 +1,49 @@
+"""What the theory of shape is made from: a data set's mesh, or the colors of its circle."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+import numpy as np
+
+from experiments.dataset import DataSet
+from experiments.stimuli.appearance import color_appearance, mesh_appearance
+from experiments.stimuli.mesh import Mesh
+from models import SO3, Circle, InputError, Space, positions
+from models.arrays import Floats
+from simulations.views.pictures import find_mesh
+
+Looks = Callable[[Floats], Mapping[str, Floats]]
+
+
+def find_looks(data: DataSet, name: str, space: Space) -> Looks:
+    """Return a function that measures the stimulus at each point of a lattice, or say why not."""
+    if isinstance(space, Circle):
+        import csv
+
+        if not (data.folder / "colors.csv").exists():
+            raise InputError("there is no colors.csv to say how the stimulus looks")
+        rgb = (
+            np.array(
+                [
+                    [int(r["srgb"][i : i + 2], 16) for i in (1, 3, 5)]
+                    for r in csv.DictReader((data.folder / "colors.csv").open())
+                ]
+            )
+            / 255
+        )
+        return partial(_of_colors, rgb, space)
+    if mesh := find_mesh(data.folder, name):
+        return partial(_of_mesh, mesh, space)
+    raise InputError(f"the data set has no mesh of {name} in objects/")
+
+
+def _of_colors(srgb: Floats, circle: Circle, lattice: Floats) -> dict[str, Floats]:
+    nearest = circle.snap(lattice, circle.lattice(len(srgb)))
+    return {name: values[nearest] for name, values in color_appearance(srgb).items()}
+
+
+def _of_mesh(mesh: Mesh, space: Space, lattice: Floats) -> dict[str, Floats]:
+    points = positions(lattice) if space == SO3 else lattice
+    # On SO(3) many views share a position, and differ only in roll.
+    _, first, place = np.unique(points.round(6) + 0, axis=0, return_index=True, return_inverse=True)
+    return {name: values[place] for name, values in mesh_appearance(mesh, points[first]).items()}
