@@ -78,9 +78,12 @@ def cut_for_page(figure: Figure, pixels: Image.Image) -> Picture:
     if not isinstance(figure, _PanelFigure):
         return Picture([[_piece(pixels)]])
 
-    # Matplotlib measures up from the bottom, and Pillow down from the top.
-    tops = [round(pixels.height - band.bbox.y1) for band in figure.subfigs]
-    bottom = round(pixels.height - figure.subfigs[-1].bbox.y0)
+    def from_top(height: float) -> int:
+        # Matplotlib measures up from the bottom, in a figure that may end partway into a pixel.
+        return round(pixels.height * (1 - height / figure.bbox.height))
+
+    tops = [from_top(band.bbox.y1) for band in figure.subfigs]
+    bottom = from_top(figure.subfigs[-1].bbox.y0)
     rows = []
     for band, (upper, lower) in zip(figure.subfigs, pairwise([*tops, bottom]), strict=True):
         edges = np.linspace(0, pixels.width, len(band.subfigs) + 1).round()

@@ -50,6 +50,16 @@ def test_the_page_gets_panels_and_a_whole_stamp_and_the_file_a_whole_figure(tmp_
     assert save(four_of_five_panels, tmp_path, ["human"]).below is None
 
 
+def test_a_figure_may_end_partway_into_a_pixel(tmp_path):
+    def draw():
+        figure, (panel, _) = panel_figure([2], [1.003])
+        panel.subplots()
+        return figure
+
+    picture = save(draw, tmp_path)
+    assert len(picture.rows[0]) == 1 and picture.above is picture.below is None
+
+
 def test_small_text_is_noticed():
     figure = four_of_five_panels()
     assert_no_small_text(figure)
