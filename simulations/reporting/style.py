@@ -20,3 +20,15 @@ STYLE: Any = {
     "savefig.dpi": DPI_IN_FILE,
     "figure.dpi": DPI_IN_FILE,
 }
+
+
+def shorten(name: str, most: int) -> str:
+    """Return at most so many characters of a name, keeping both of its ends.
+
+    >>> shorten("openai:some-model-of-2024", 15)
+    'openai:…of-2024'
+    """
+    if len(name) <= most:
+        return name
+    kept = (most - 1) // 2
+    return f"{name[:kept]}…{name[-kept:]}"
