@@ -20,8 +20,7 @@ function portrait({ caption, mode_map, contours, row_f }) {
 }
 
 function showBeta() {
-  const gap = ({ place }) => Math.abs(place - byId("beta").valueAsNumber);
-  const frame = data.frames.reduce((nearest, each) => (gap(each) < gap(nearest) ? each : nearest));
+  const frame = data.frames[byId("beta").valueAsNumber];
   byId("cursor").style.left = `${100 * frame.place}%`;
   byId("beta").setAttribute("aria-valuetext", frame.caption);
   byId("solution").replaceChildren(portrait(frame));
@@ -39,8 +38,13 @@ function showLanguage() {
   );
 }
 
+function showAll() {
+  showBeta();
+  showLanguage();
+}
+
 byId("beta").oninput = showBeta;
-byId("language").append(...data.languages.map(({ name }) => new Option(name)));
-Object.assign(byId("language"), { selectedIndex: data.first, onchange: showLanguage });
-showBeta();
-showLanguage();
+byId("language").onchange = showLanguage;
+// After Back, a browser may set the controls once this script has run, and with no input event.
+addEventListener("pageshow", showAll);
+showAll();

@@ -11,13 +11,15 @@ from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from PIL import Image
 
+from models.ib import IBCurve
 from simulations.color import figures
 from simulations.color.controls import STEPS
 from simulations.color.evaluation import ColorEvaluation
+from simulations.color.findings import color_finding
 from simulations.color.portrait import Line, Portrait, portrait
 from simulations.efficiency.evaluation import SOURCES, Scored, System
 from simulations.efficiency.plane import Plane, information_plane
-from simulations.efficiency.results import page_values
+from simulations.efficiency.results import alphabetical, page_values
 from simulations.reporting import Drawing, data_url, save_figures, write_page
 from simulations.workers import Workers
 
@@ -25,6 +27,7 @@ _EXAMPLES = ("Culina", "Agarabi", "Dyimini")  # those of the paper, whose fourth
 _COLUMNS = 4
 _FRAMES = 120
 _KEY_WORDS = 16
+_NO_COMPLEXITY = 0.005  # bits: less is shown as 0.00
 
 
 def write_report(
@@ -33,7 +36,7 @@ def write_report(
     """``numbers`` is the contents of details.json, so that the two cannot disagree."""
     evaluation, chips = found.evaluation, found.chips
     main, examples = evaluation.main, _examples(found)
-    limits = float(main.frontier.curve.betas[1] - 1), float(main.frontier.curve.betas[-1] - 1)
+    limits = _diagram_limits(main.frontier.curve)
     draws: dict[str, Callable[[], Figure]] = {}
     for source, scored in evaluation.by_source.items():
         variants = found.rotations[source].places[:, STEPS != 0]
@@ -43,7 +46,7 @@ def write_report(
         betas = {name: scores["ib"].beta or 1 for name, scores in scored.scores.items()}
         for start in range(0, len(examples), _COLUMNS):
             columns = {
-                f"{each.name[:30]}\nβ = {betas[each.name]:.3f}": _portraits(found, scored, each)
+                f"{each.name}\nβ = {betas[each.name]:.3f}": _portraits(found, scored, each)
                 for each in examples[start : start + _COLUMNS]
             }
             draws[f"languages-{source}-{start // _COLUMNS + 1}"] = partial(
@@ -66,7 +69,7 @@ def write_report(
     )
     drawn = partial(portrait, chips, main.frontier.source)
     turned = {
-        f"{examples[0].name[:20]}, rotated by {step}": {
+        f"{examples[0].name}\nrotated by {step}": {
             "": drawn(examples[0].encoder[chips.hue_rotation(step)])
         }
         for step in (-6, 0, 6, 20)
@@ -76,20 +79,28 @@ def write_report(
         draws["gaussians"] = partial(figures.portraits, random)
 
     drawings = {stem: Drawing(stem, draw, evaluation.provenance) for stem, draw in draws.items()}
+    frames = _frames(found, main, limits)
+    systems = alphabetical(evaluation.systems)
     write_page(
         "color.html",
         folder / "report.html",
         **numbers,
         found=numbers | page_values(evaluation),
         pictures=save_figures(drawings, folder / "figures", workers),
-        browser={
-            "frames": _frames(found, main, limits),
-            "languages": [_language(found, main, each) for each in evaluation.systems],
-            "first": [s.name for s in evaluation.systems].index(examples[-1].name),
-        },
-        slider=figures.WHOLE_AXES,
+        sentences=color_finding(found),
+        browser={"frames": frames, "languages": [_language(found, main, s) for s in systems]},
+        first_frame=len(frames) // 3,  # about as complex as the languages
+        first_language=[each.name for each in systems].index(examples[-1].name),
+        diagram_axes=figures.WHOLE_AXES,
         script=(files("static") / "color-report.js").read_text("utf-8"),
     )
+
+
+def _diagram_limits(curve: IBCurve) -> tuple[float, float]:
+    """Return the range of β − 1, from just before the first category splits off."""
+    first_split = int(np.argmax(curve.complexity > _NO_COMPLEXITY))
+    start = curve.betas[max(first_split - 1, 1)]
+    return float(start - 1) / 1.5, float(curve.betas[-1] - 1)
 
 
 def _examples(found: ColorEvaluation) -> list[System]:
@@ -134,13 +145,12 @@ def _frames(
     found: ColorEvaluation, main: Scored, limits: tuple[float, float]
 ) -> list[dict[str, Any]]:
     """Solutions at even steps of the root of complexity, so that most are among the languages'."""
-    curve, source, (left, _, width, _) = (
-        main.frontier.curve,
-        main.frontier.source,
-        figures.WHOLE_AXES,
-    )
+    curve, source = main.frontier.curve, main.frontier.source
+    left, _, width, _ = figures.WHOLE_AXES
     steps = np.linspace(0, curve.complexity.max() ** 0.5, _FRAMES) ** 2
-    chosen = np.unique([np.abs(curve.complexity - step).argmin() for step in steps])
+    nearest = np.unique([np.abs(curve.complexity - step).argmin() for step in steps])
+    # Of those that read as equally complex, one is enough: each step should show a change.
+    chosen = nearest[np.unique(curve.complexity[nearest].round(2), return_index=True)[1]]
     places = np.interp(
         np.log((curve.betas - 1).clip(*limits)), np.log(limits), (left, left + width)
     )

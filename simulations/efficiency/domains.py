@@ -17,6 +17,7 @@ from models import InputError
 from models.arrays import Floats, normalize
 from models.naming_systems import gaussian_meanings, squared_distances
 from simulations.efficiency.evaluation import Evaluation, EvaluationOptions, evaluate
+from simulations.efficiency.findings import domain_finding
 from simulations.efficiency.results import details, page_values, write_tables
 from simulations.views.evidence import gather_names
 from simulations.workers import Workers
@@ -87,7 +88,8 @@ def write_domains(
         for each in domains:
             numbers = details(each.evaluation, hashes, parameters)
             write_tables(each.evaluation, each.items, numbers, folder / file_name(each.name))
-            sections[each.name] = numbers | page_values(each.evaluation)
+            finding = domain_finding(each.evaluation, meanings_from_words="sigma_p" in parameters)
+            sections[each.name] = numbers | page_values(each.evaluation) | {"finding": finding}
             for source in each.evaluation.by_source:
                 stem = f"{file_name(each.name)}-plane-{source}".lstrip("-")
                 draw = partial(information_plane, Plane.of(each.evaluation, source))

@@ -95,16 +95,20 @@ class Evaluation:
     def main(self) -> Scored:
         return self.by_source[self.main_source]
 
+    @property
+    def beyond_the_curve(self) -> list[str]:
+        """The languages whose nearest IB system is the last one computed."""
+        last = self.main.frontier.curve.betas.max()
+        return [name for name, each in self.main.scores.items() if each["ib"].beta == last]
+
     def notes(self) -> list[str]:
-        scored = self.main
-        last = scored.frontier.curve.betas.max()
-        beyond = [name for name, each in scored.scores.items() if each["ib"].beta == last]
+        beyond = self.beyond_the_curve
         note = (
             f"β is at the end of the curve for {', '.join(beyond)}, which makes ε small and the "
             "mean β large. Such a language tells apart items whose meanings barely differ; try a "
             "smaller variance."
         )
-        return [note] * bool(beyond)
+        return [note] if beyond else []
 
     @property
     def provenance(self) -> list[str]:

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 
 from models.arrays import Floats
 from models.naming_systems import complexity_accuracy
 from simulations.efficiency.evaluation import Evaluation
-from simulations.reporting import ACCENT, GRAY, INK, WARM, WIDTH
+from simulations.reporting import ACCENT, GRAY, INK, SMALLEST_TEXT, WARM, panel_figure, shorten
 
 _MOST_LABELS = 8
 
@@ -48,72 +47,67 @@ class Plane:
         )
 
 
-def draw_limit(axes: Axes, curve: Floats) -> list[Line2D]:
+def draw_limit(axes: Axes, curve: Floats) -> None:
     """The IB curve, with the unachievable region above it."""
     reach = np.vstack([curve, [2 * curve.max() + 40, curve[:, 1].max()]])
     axes.fill_between(reach[:, 0], reach[:, 1], 2 * curve.max() + 1, color="#eef0f4", linewidth=0)
     axes.set(xlabel="Complexity I(M;W), bits", ylabel="Accuracy I(W;U), bits")
-    return axes.plot(*curve.T, color=INK, linewidth=1, label="IB limit")
+    axes.plot(*curve.T, color=INK, linewidth=1, label="IB limit")
 
 
 def information_plane(plane: Plane) -> Figure:
-    """The whole curve with RKK+ beside it, and the part where the languages lie."""
-    figure = Figure((WIDTH, 3.3))
-    whole, near = figure.subplots(1, 2)
+    """Draw the whole curve with RKK+ beside it, and the part where the languages lie."""
+    figure, panels = panel_figure([2], [3.3])
+    whole, near = (panel.subplots() for panel in panels)
     for axes in (whole, near):
-        limit = draw_limit(axes, plane.curve)
-        spoken = axes.plot(
+        draw_limit(axes, plane.curve)
+        axes.plot(
             *plane.languages.T,
             "o",
             color=ACCENT,
-            markersize=3,
+            ms=3,
+            mew=0,
             alpha=0.8,
-            markeredgewidth=0,
             zorder=3,
             label="languages",
         )
-    keys = [*limit, *spoken]
-    keys += whole.plot(
-        *plane.rkk.T, "_", color=WARM, markersize=7, markeredgewidth=1.5, label="RKK+ limits"
-    )
-    keys += whole.plot(
-        *plane.major.T,
-        "x",
-        color=WARM,
-        markersize=2.5,
-        markeredgewidth=0.5,
-        label="languages, by RKK+",
-    )
-    if len(plane.variants):
-        keys += near.plot(
-            *plane.variants.T,
-            ".",
-            color=GRAY,
-            markersize=2,
-            markeredgewidth=0,
-            rasterized=True,
-            label="hue rotations",
-        )
-    for number, (name, place) in enumerate(sorted(plane.named.items(), key=lambda each: each[1])):
-        near.plot(*place, "D", color="white", markeredgecolor=INK, markersize=3.5, zorder=4)
-        near.annotate(
-            name[:30],
-            place,
-            (4, -9 if number % 2 else 4),
-            textcoords="offset points",
-            size=6.5,
-            parse_math=False,
-        )
-
-    most = np.vstack([plane.curve, plane.rkk]).max(axis=0) * 1.04 + 0.01
-    whole.set(xlim=(0, most[0]), ylim=(0, most[1]))
-    whole.text(
-        0.03, 0.97, "unachievable", transform=whole.transAxes, color="#586374", va="top", size=7
-    )
-    places = np.vstack([plane.languages, *plane.named.values()])
-    low, high = 0.75 * places.min(axis=0), places.max(axis=0) * [1.25, 1.2] + 0.01
-    near.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
-    figure.legend(
-        handles=keys, loc="outside upper center", ncols=len(keys), markerscale=1.5, fontsize=7
-    )
+    _draw_whole(whole, plane)
+    _draw_near(near, plane)
+    whole.legend(loc="lower right", markerscale=1.5, fontsize=SMALLEST_TEXT)
+    near.legend(loc="upper left", markerscale=1.5, fontsize=SMALLEST_TEXT)
     return figure
+
+
+def _draw_whole(axes: Axes, plane: Plane) -> None:
+    axes.plot(*plane.rkk.T, "_", color=WARM, ms=7, mew=1.5, label="RKK+ limits")
+    axes.plot(*plane.major.T, "x", color=WARM, ms=2.5, mew=0.5, label="languages, by RKK+")
+    most = np.vstack([plane.curve, plane.rkk]).max(axis=0) * 1.04 + 0.01
+    axes.set(title="The whole curve", xlim=(0, most[0]), ylim=(0, most[1]))
+    axes.text(0.03, 0.97, "unachievable", transform=axes.transAxes, color="#586374", va="top")
+
+
+def _draw_near(axes: Axes, plane: Plane) -> None:
+    if len(plane.variants):
+        axes.plot(
+            *plane.variants.T, ".", color=GRAY, ms=2, mew=0, rasterized=True, label="hue rotations"
+        )
+    places = np.vstack([plane.languages, *plane.named.values()])
+    low = 0.75 * places.min(axis=0) - 0.08 * np.ptp(places, axis=0)  # with room for a label
+    high = places.max(axis=0) * [1.25, 1.2] + 0.01
+    axes.set(title="Where the languages lie", xlim=(low[0], high[0]), ylim=(low[1], high[1]))
+
+    middle = (low[0] + high[0]) / 2
+    for number, (name, place) in enumerate(sorted(plane.named.items(), key=lambda each: each[1])):
+        axes.plot(*place, "D", color="white", markeredgecolor=INK, markersize=3.5, zorder=4)
+        # Labels point inward, to stay in the panel, and take turns above and below.
+        to_the_right = place[0] < middle
+        axes.annotate(
+            shorten(name, 24),
+            place,
+            (5 if to_the_right else -5, -10 if number % 2 else 5),
+            textcoords="offset points",
+            ha="left" if to_the_right else "right",
+            size=SMALLEST_TEXT,
+            parse_math=False,
+            bbox={"facecolor": "white", "alpha": 0.75, "linewidth": 0, "pad": 0.8},
+        )

@@ -1,6 +1,7 @@
 """The files that every evaluation writes."""
 
-from collections.abc import Iterator, Mapping
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ import numpy as np
 import models
 from experiments.dataset.domains import Items
 from experiments.dataset.tables import write_table
-from simulations.efficiency.evaluation import MEASURES, MODELS, SOURCES, Evaluation
+from simulations.efficiency.evaluation import MEASURES, MODELS, SOURCES, Evaluation, System
 from simulations.records import record, write_json
 
 _POSITION = ("complexity", "accuracy")
@@ -79,12 +80,23 @@ def write_tables(
     )
 
 
+def alphabetical(systems: Iterable[System]) -> list[System]:
+    """Sort by name, whatever its capitals and accents."""
+
+    def plain_name(system: System) -> str:
+        letters = unicodedata.normalize("NFKD", system.name.casefold())
+        return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+    return sorted(systems, key=plain_name)
+
+
 def page_values(evaluation: Evaluation) -> dict[str, Any]:
     """What the macros of efficiency_parts.html need."""
+    systems = alphabetical(evaluation.systems)
     return {
         "summary": summary(evaluation),
         "main_source": evaluation.main_source,
-        "rows": [(each, evaluation.main.scores[each.name]) for each in evaluation.systems],
+        "rows": [(each, evaluation.main.scores[each.name]) for each in systems],
         "models": MODELS,
         "source_names": SOURCES,
     }

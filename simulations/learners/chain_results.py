@@ -13,6 +13,7 @@ from experiments.dataset.tables import write_table
 from models.iterated_learning import counts_of
 from simulations.learners.chains import baseline_chains
 from simulations.learners.domains import Domain
+from simulations.learners.findings import learning_finding
 from simulations.learners.measures import MEASURES, SCORES, ChainScores
 from simulations.learners.neighbor import NearestNeighbor
 from simulations.learners.run_record import RunRecord
@@ -39,7 +40,7 @@ _MEAN_COLUMNS = (
     "chains",
     "provenance",
 )
-_MOST_CHAINS, _MOST_GENERATIONS, _PALETTES_ACROSS = 12, 14, 4  # in the mode maps
+_MOST_CHAINS, _MOST_GENERATIONS = 12, 14  # in the mode maps
 
 
 def score_chains(
@@ -99,8 +100,12 @@ def _notes(scores: ChainScores) -> list[str]:
             f"{collapsed} of {len(last)} chains end with one word. That is optimal at β = 1, with "
             "ε = 0 and an IB alignment of 1, yet says nothing: read both beside complexity."
         )
-    if len({max(chain.generations) for chain in scores.data.chains}) > 1:
-        notes.append("The chains differ in length, so later means rest on fewer of them.")
+    lengths = [max(chain.generations) for chain in scores.data.chains]
+    if len(set(lengths)) > 1:
+        notes.append(
+            "The chains differ in length, so later means rest on fewer of them: "
+            f"{lengths.count(max(lengths))} of {len(lengths)} at generation {max(lengths)}."
+        )
     if unanswered := sum(row["unanswered"] for row in scores.generations):
         notes.append(f"Items with no answer: {unanswered:,}. No word is guessed for them.")
     return notes
@@ -145,13 +150,11 @@ def _write_report(
         systems["last"] = systems[str(max(chain.generations))]
         return {n: figures.mode_map(domain, counts_of(systems[n])) for n in shown if n in systems}
 
-    across = _PALETTES_ACROSS if domain.chips else _MOST_CHAINS
+    across = figures.PALETTES_ACROSS if domain.chips else _MOST_CHAINS
     for prefix, each in zip(("maps", "baseline-maps"), scored, strict=False):
         chains = _spread(each.data.chains, _MOST_CHAINS if prefix == "maps" else across)
         for start in range(0, len(chains), across):
-            by_chain = {
-                f"{c.name:.12} (k = {c.terms})": maps(c) for c in chains[start : start + across]
-            }
+            by_chain = {(c.name, c.terms): maps(c) for c in chains[start : start + across]}
             stem = f"{prefix}-{start // across + 1}"
             draw = partial(figures.maps_through_time, by_chain, shown)
             drawings[stem] = Drawing(stem, draw, sorted(each.data.provenance))
@@ -160,6 +163,7 @@ def _write_report(
         folder / "report.html",
         **numbers,
         by_terms={k: {each.learner: each.ends(k) for each in scored} for k in scored[0].conditions},
+        sentences=learning_finding(scored),
         measures=MEASURES,
         chains=len(own),
         last=scored[0].last_generations,

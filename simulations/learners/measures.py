@@ -83,6 +83,11 @@ class ChainScores:
         return cls(learner, data, rows, _rotations(domain, [s for s in last if np.ptp(s[s >= 0])]))
 
     @property
+    def first_generations(self) -> list[Row]:
+        """Of every chain."""
+        return list({row["chain"]: row for row in reversed(self.generations)}.values())
+
+    @property
     def last_generations(self) -> list[Row]:
         """Of the chains that have gone beyond their start."""
         last = {row["chain"]: row for row in self.generations}
@@ -96,10 +101,9 @@ class ChainScores:
 
     def ends(self, terms: int | None = None) -> dict[str, dict[str, Row]]:
         """The means of the chains' first generations, and of their last."""
-        first = list({row["chain"]: row for row in reversed(self.generations)}.values())
         return {
             end: summarise([row for row in rows if terms in (None, row["terms"])])
-            for end, rows in (("first", first), ("last", self.last_generations))
+            for end, rows in (("first", self.first_generations), ("last", self.last_generations))
         }
 
     def means(self) -> Iterator[Row]:

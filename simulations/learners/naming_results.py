@@ -14,6 +14,7 @@ from experiments.dataset.views import QUATERNION
 from models.arrays import Floats, Ints
 from simulations.learners.base import Learner
 from simulations.learners.domains import Domain
+from simulations.learners.findings import naming_finding
 from simulations.learners.measures import SCORES, Row, score
 from simulations.learners.run_record import RunRecord
 from simulations.records import write_json
@@ -134,6 +135,7 @@ def _write_report(
         "color_naming.html",
         folder / "report.html",
         **numbers,
+        sentences=naming_finding(list(numbers["learners"].values()), numbers["english"]),
         words={
             each.name: dict(
                 zip(

@@ -101,4 +101,6 @@ def test_view_names_are_placed_on_their_own_plane(run, data, tmp_path):
     run("efficiency", "views", data.folder, "--out", tmp_path, "--betas", 40)
     scores = json.loads((tmp_path / "shoe" / "summary.json").read_text())["uniform"]["ib"]
     assert 0 < scores["epsilon"] < 0.5 and scores["beta"] > 1
-    assert "Simulated data" in (tmp_path / "report.html").read_text("utf-8")
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert "Simulated data" in page
+    assert "one language gives no interval" in page and "favours those words" in page

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -131,6 +131,12 @@ def analyze(
     )
 
 
+def _chains_in(means: dict[str, Any]) -> str:
+    """Return how many chains these means rest on: "3", or "2 to 3" if the measures differ."""
+    counts = {each["chains"] for each in means.values()} or {0}
+    return str(min(counts)) if len(counts) == 1 else f"{min(counts)} to {max(counts)}"
+
+
 def _analyse(
     who: str,
     data: "LearningData",
@@ -154,9 +160,9 @@ def _analyse(
     rows |= {f"{name}, at the end": each["last"] for name, each in numbers["learners"].items()}
     keys = list(dict.fromkeys(key for row in rows.values() for key in row))
     print_table(
-        ("mean", *keys),
+        ("mean", *keys, "chains"),
         (
-            (title, *(cell(row.get(key, {}).get("mean"), ".4f") for key in keys))
+            (title, *(cell(row.get(key, {}).get("mean"), ".4f") for key in keys), _chains_in(row))
             for title, row in rows.items()
         ),
     )
