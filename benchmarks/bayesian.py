@@ -32,7 +32,7 @@ class Observers:
     def data(self, rng: np.random.Generator, chains: int = 500, length: int = 20) -> DataSet:
         def remember(stimuli: Floats, pull: Floats, noise: Floats) -> Floats:
             sds = np.radians(self.people.noise_deg) * noise
-            points = self._sample_posterior(self.space.locate(stimuli), sds**-2, rng)
+            points = self.sample_posterior(self.space.locate(stimuli), sds**-2, rng)
             if isinstance(self.space, Circle):
                 return self.space.angles(points)[:, None]
             rolls = rng.normal(0, sds) * self.space.locate(stimuli)
@@ -45,7 +45,7 @@ class Observers:
         memory = planted.run_chains(views, remember, rng, chains, length, self.people)
         return planted.dataset(memory, space=views)
 
-    def _sample_posterior(
+    def sample_posterior(
         self, points: Floats, precision: Floats, rng: np.random.Generator
     ) -> Floats:
         percepts = self._sample(precision * points, rng)

@@ -19,6 +19,7 @@ import numpy as np
 
 from app.cli.common import print_table
 from benchmarks.worlds import STRENGTHS, TRUTHS, World, shared_world
+from models.steps.contest import Ranking
 from simulations.workers import Workers
 
 KINDS = ("ib", "nameability", "frequency", "equal faces")
@@ -29,9 +30,13 @@ _OBJECTS = 4  # each with its own names, among which the data sets are shared ou
 Method = Callable[[World, int, int], list[str]]
 
 
-def by_steps(world: World, chains: int, sets: int) -> list[str]:
+def by_steps(world: World, chains: int, sets: int, *, without: str = "") -> list[str]:
     world = shared_world(world)
-    return [world.contest(world.data(chains, seed)).winner for seed in range(sets)]
+    contests = (world.contest(world.data(chains, seed)) for seed in range(sets))
+    return [
+        Ranking([name for name in each.theories if name != without], each.lead).winner
+        for each in contests
+    ]
 
 
 def by_densities(checkout: Path, world: World, chains: int, sets: int) -> list[str]:
@@ -85,25 +90,29 @@ def main() -> None:
     parser.add_argument("--sets", type=int, default=20, help="for each size")
     parser.add_argument("--seed", type=int, default=2027)
     options = parser.parse_args()
-    methods: dict[str, Method] = {"steps": by_steps}
-    if options.released:
-        methods["densities"] = partial(by_densities, options.released.resolve())
+
+    def needed(label: str, method: Method, kind: str, strength: str) -> float:
+        rates = success_rates(method, kind, STRENGTHS[strength], options.sets, options.seed)
+        at_sizes = ", ".join(f"{n}: {rate:.0%}" for n, rate in zip(SIZES, rates, strict=False))
+        print(f"{kind}, {strength}, by {label}: {at_sizes}", flush=True)
+        return chains_needed(rates)
 
     rows = []
-    for kind, (strength, share) in product(KINDS, STRENGTHS.items()):
-        needed = []
-        for name, method in methods.items():
-            rates = success_rates(method, kind, share, options.sets, options.seed)
-            needed.append(chains_needed(rates))
-            at_sizes = ", ".join(f"{n}: {rate:.0%}" for n, rate in zip(SIZES, rates, strict=False))
-            print(f"{kind}, {strength}, by {name}: {at_sizes}", flush=True)
-        cells = [f"over {SIZES[-1]}" if np.isinf(each) else f"{each:.0f}" for each in needed]
+    for kind, strength in product(KINDS, STRENGTHS):
+        ours = {kind: needed("steps", by_steps, kind, strength)}
+        if kind == "ib":  # The contest of densities did not have this close rival.
+            label = "ib, with no `categories`"
+            ours[label] = needed(label, partial(by_steps, without="categories"), kind, strength)
+        theirs = np.nan
         if options.released:
-            bound = "over " if np.isinf(needed[1]) else ""
-            cells.append(f"{bound}{min(needed[1], SIZES[-1]) / needed[0]:.1f}")
-        rows.append((kind, strength, *cells))
-    ratio = ["densities / steps"] if options.released else []
-    print_table(("Truth", "Bias", *methods, *ratio), rows)
+            released = partial(by_densities, options.released.resolve())
+            theirs = needed("densities", released, kind, strength)
+        for label, chains in ours.items():
+            rows.append(
+                (label, strength, f"{chains:.0f}", f"{theirs:.0f}", f"{theirs / chains:.1f}")
+            )
+    print_table(("Truth", "Bias", "By steps", "By densities", "Ratio"), rows)
+    print(f"inf: more than {SIZES[-1]:,} chains. No size under {SIZES[0]} is tried.")
 
 
 if __name__ == "__main__":

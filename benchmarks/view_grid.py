@@ -21,8 +21,9 @@ from benchmarks.simulated import write_dataset
 from experiments.dataset import DataSet, read_dataset
 from experiments.tasks import Memory, Naming
 from models import SPHERE
+from simulations.views.evidence import gather_chains, gather_names
 from simulations.views.fitting.fit import PERMUTATIONS
-from simulations.views.fitting.grid import gather, rotation_null, search_grids
+from simulations.views.fitting.grid import Evidence, communicative_need, rotation_null, search_grids
 from simulations.workers import Workers
 
 T = TypeVar("T")
@@ -50,13 +51,11 @@ def cases(seed: int) -> DataSet:
 def measure(data: DataSet, name: str, threads: int) -> tuple[list[str], bool]:
     """A row of the table, and whether its answers are within the bound."""
     model, workers = models.ViewModel(), Workers(threads)
-    evidence, betas = gather(data, name, model), np.array(model.betas)[:, None]
+    chains, names = gather_chains(data, name, model), gather_names(data, name, model)
+    evidence = Evidence(name, chains, names, communicative_need(names, model, None))
+    betas = np.array(model.betas)[:, None]
     (surface,), ours = timed(lambda: search_grids([evidence], model, workers))
-    turns, chains, names = (
-        models.random_views(np.random.default_rng(0), PERMUTATIONS),
-        evidence.chains,
-        evidence.names,
-    )
+    turns = models.random_views(np.random.default_rng(0), PERMUTATIONS)
     test = timed(lambda: rotation_null(evidence, surface, turns, workers))[1]
     to_fine = SPHERE.interpolation(names.lattice, chains.fine_lattice)
     with threadpool_limits(threads):

@@ -1,5 +1,6 @@
 """Commands that turn data into results."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -39,9 +40,18 @@ def _grid(name: str, meaning: str) -> typer.models.OptionInfo:
     )
 
 
-LatticePoints = Annotated[int | None, typer.Option(help="Model views: 324 on the sphere.")]
-FinePoints = Annotated[int | None, typer.Option(help="Points of a KDE: 1600 on the sphere.")]
-NamingVariance = Annotated[float | None, typer.Option(help="Smooths the words: 0.2.")]
+LatticePoints = Annotated[
+    int | None, typer.Option(help="Model views: 324 on the sphere, 120 on a circle.")
+]
+FinePoints = Annotated[
+    int | None, typer.Option(help="Points of a KDE: 1600 on the sphere, 360 on a circle.")
+]
+NamingVariance = Annotated[
+    float | None,
+    typer.Option(
+        help="Smooths the words: 0.2, or 0.0125 on a circle. By default, theories try several."
+    ),
+]
 KdeVariance = Annotated[
     float | None, typer.Option(help="Smooths the responses: 0.0125 on the sphere.")
 ]
@@ -69,7 +79,7 @@ def analyze(
     scheduler: Scheduler = None,
     no_report: NoReport = False,
 ) -> None:
-    """Analyse convergence, modes, roll, nameability and canonical views, and write a report."""
+    """Find where memory drifts, whether chains mix, and the prior; and write a report."""
     from simulations.views import AnalysisOptions, analyze_views, write_analysis
     from simulations.views.analysis.results import summary
 
@@ -91,21 +101,25 @@ def analyze(
     write_analysis(analysis, out, not no_report, workers)
 
     numbers = summary(analysis)["objects"]
+    header = (
+        "object",
+        "chains",
+        "converged_at",
+        "mixing",
+        "best_mode_count",
+        "entropy_fall",
+        "p_of_fall",
+        "provenance",
+    )
     print_table(
-        (
-            "object",
-            "chains",
-            "converged_at",
-            "best_mode_count",
-            "entropy_fall",
-            "p_of_fall",
-            "provenance",
-        ),
+        header,
         (
             (
                 name,
                 each.get("convergence", {}).get("verdict", "-"),
-                *(cell(each.get(key)) for key in ("converged_at", "best_mode_count")),
+                cell(each["converged_at"]),
+                each.get("mixing", {}).get("verdict", "-"),
+                cell(each.get("best_mode_count")),
                 *(cell(each.get("naming_entropy", {}).get(key)) for key in ("fall", "p_value")),
                 ", ".join(each["provenance"]),
             )
@@ -113,9 +127,9 @@ def analyze(
         ),
     )
     gaps = (analysis.left_out, *(each.left_out for each in analysis.objects.values()))
-    left_out = {f"Left out: {what}, since {why}.": 0 for gap in gaps for what, why in gap.items()}
     print_result(
-        [*_notes(numbers), *left_out], out / ("analysis.json" if no_report else "report.html")
+        [*_findings(numbers), *_left_out(gaps)],
+        out / ("analysis.json" if no_report else "report.html"),
     )
 
 
@@ -134,7 +148,7 @@ def simulate(
         ),
     ] = None,
     permutations: Annotated[int, typer.Option(min=0, help="0 skips the test.")] = 10_000,
-    bootstrap: Annotated[int, typer.Option(help="0 skips intervals and rival theories.")] = 1000,
+    bootstrap: Annotated[int, typer.Option(help="For intervals. 0 skips the theories.")] = 1000,
     ib_steps: Annotated[
         int | None, typer.Option(min=0, help="Stop IB after this many plain updates.")
     ] = None,
@@ -158,10 +172,11 @@ def simulate(
     scheduler: Scheduler = None,
     no_report: NoReport = False,
 ) -> None:
-    """Fit the Information Bottleneck model and its rivals to the data, and write a report."""
+    """Compare theories of memory bias, fit the paper's model, and write a report."""
     from experiments.dataset.names import choose
     from models import Circle, CircleModel, SO3Model, ViewModel
     from simulations.views import fit_views, write_results
+    from simulations.views.fitting.finding import finding_across
     from simulations.views.fitting.results import summary
 
     kinds = {kind.space.name: kind for kind in (ViewModel, SO3Model, CircleModel)}
@@ -195,22 +210,34 @@ def simulate(
     )
     write_results(fit, out, not no_report, workers)
 
-    numbers = summary(fit)["objects"]
+    results = summary(fit)
+    numbers = results["objects"]
     columns = ("r", "p_value", "one_word_r", "jsd", "beta", "sigma_p", "sigma_s")
     print_table(
-        ("object", *columns, "best_theory", "provenance"),
+        ("object", "winner", "gain", *columns, "provenance"),
         (
             (
                 name,
+                *_winner(each["theories"]),
                 *(cell(each[key]) for key in columns),
-                " = ".join(each["theories"]["tied"]) if each["theories"] else "-",
                 ", ".join(each["provenance"]),
             )
             for name, each in numbers.items()
         ),
     )
-    left_out = [f"Not fitted: {reason}." for reason in fit.left_out.values()]
-    print_result([*_notes(numbers), *left_out], out / ("fit.json" if no_report else "report.html"))
+    lines = _findings(numbers)
+    if across := results["across_objects"]:
+        lines.append(" ".join(finding_across(across)))
+    lines += _left_out([each.left_out for each in fit.objects.values()])
+    lines += [f"Not fitted: {reason}." for reason in fit.left_out.values()]
+    print_result(lines, out / ("fit.json" if no_report else "report.html"))
+
+
+def _winner(contest: dict[str, Any] | None) -> tuple[str, str]:
+    """Return the winning theory, and its gain in bits a trial."""
+    if not contest:
+        return "-", "-"
+    return contest["winner"], cell(contest["models"][contest["winner"]]["gain"]["value"])
 
 
 def _mode_count(text: str | None) -> int | Literal["usual"] | None:
@@ -227,5 +254,15 @@ def _given(**options: Any) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-def _notes(numbers: dict[str, Any]) -> list[str]:
-    return [f"{name}: {note}" for name, each in numbers.items() for note in each["notes"]]
+def _findings(numbers: dict[str, Any]) -> list[str]:
+    """Return each object's finding, and then its notes."""
+    lines = []
+    for name, each in numbers.items():
+        lines.append(f"\n{name}: {' '.join(each['finding'])}")
+        lines += [f"{name}: {note}" for note in each["notes"]]
+    return lines
+
+
+def _left_out(gaps: Iterable[dict[str, str]]) -> list[str]:
+    lines = (f"Left out: {what}, since {why}." for gap in gaps for what, why in gap.items())
+    return list(dict.fromkeys(lines))

@@ -122,10 +122,20 @@ class FacesAtRolls(Faces):
         return log_bumps, (of_rolls[:, None] + own[3:9]).ravel()
 
     def describe(self, values: Floats) -> dict[str, Floats]:
+        """Add how high a face's factor is at three rolls, over its mean at all rolls."""
         own = values[:, len(_SHARED) :]
-        shares = normalize(np.exp(own[:, 9:12]) * [1, 2, 1])
-        rolls = dict(zip(("upright", "sideways", "upside_down"), shares.T, strict=True))
-        return super().describe(values) | rolls | {"roll_pull": own[:, 12]}
+        rolls = np.radians(np.arange(0, 360, 10))
+        apart = np.sin((rolls - np.radians([[0], [90], [180], [270]])) / 2) ** 2
+        sharpness = self.SHARPNESS * np.exp(values[:, WEIGHT_COUNT]) * own[:, 12]
+        bumps = np.exp(-2 * sharpness[:, None, None] * apart)
+        heights = np.einsum("dl,dlr->dr", np.exp(own[:, [9, 10, 11, 10]]), bumps)
+        heights /= heights.mean(axis=1, keepdims=True)
+        at_rolls = {
+            "upright": heights[:, 0],
+            "sideways": heights[:, 9],
+            "upside_down": heights[:, 18],
+        }
+        return super().describe(values) | at_rolls
 
 
 @dataclass(frozen=True)

@@ -97,7 +97,7 @@ def estimate_parameters(
 def _setting(
     name: str, best: FactorFit, candidates: list[Candidate], kept: list[Candidate]
 ) -> FittedParameter:
-    """Span the plausible values of a grid, and go half of the way to the next ones out."""
+    """Span the plausible values of a grid, and all that lies short of the next ones out."""
     value = best.factor.settings[name]
     if isinstance(value, str):
         return FittedParameter(value)
@@ -106,8 +106,8 @@ def _setting(
     first, last = places.min(), places.max()
     low, high = grid[first], grid[last]
     if isinstance(value, float):  # A count has nothing between its values.
-        low = (low + grid[max(first - 1, 0)]) / 2
-        high = (high + grid[min(last + 1, len(grid) - 1)]) / 2
+        low = grid[max(first - 1, 0)]
+        high = grid[min(last + 1, len(grid) - 1)]
     on_edge = len(grid) > 1 and grid[0] > 0 and (first == 0 or last == len(grid) - 1)
     return FittedParameter(Estimate(value, float(low), float(high)), on_edge=bool(on_edge))
 

@@ -113,7 +113,7 @@ def test_tests_reject_null_data_at_about_their_rate():
     assert max(rates.values()) <= 0.25 and 0.02 < np.mean(list(rates.values())) < 0.12, rates
 
 
-def test_canonical_views_are_set_against_the_prior(data):
+def test_canonical_views_are_set_against_the_late_responses(data):
     rng = np.random.default_rng(0)
     at_faces, between = (
         numbers(replace(data, naming={}, canonical={"shoe": planted.typical_views(centres, rng)}))

@@ -29,7 +29,7 @@ def joined(first, second):
 
 
 def test_the_fit_finds_the_bots_bias(data):
-    fit = fit_views(data).objects["shoe"]
+    fit = fit_views(data, bootstrap=0).objects["shoe"].densities
     assert fit.p_value < 0.001 and len(fit.null) == 10_000
     assert fit.parameters["beta"] > 1 and not fit.one_word
     assert fit.r > 0.75 and fit.r > fit.one_word_r + 0.1
@@ -39,23 +39,32 @@ def test_a_bias_unrelated_to_the_naming_is_not_found(data):
     turns = Rotation.random(20, rng=0)
     unrelated = [changed(data, turn=turn) for turn in turns]
     p = [
-        fit_views(each, SMALL, permutations=200, bootstrap=0).objects["shoe"].p_value
+        fit_views(each, SMALL, permutations=200, bootstrap=0).objects["shoe"].densities.p_value
         for each in unrelated
     ]
     assert sum(value < 0.05 for value in p) <= 3 and 0.3 < np.mean(p) < 0.7
-    assert fit_views(unrelated[0], permutations=1000, bootstrap=0).objects["shoe"].p_value > 0.05
+    assert (
+        fit_views(unrelated[0], permutations=1000, bootstrap=0).objects["shoe"].densities.p_value
+        > 0.05
+    )
 
 
 def test_results_do_not_depend_on_the_workers(data):
     one, two = (fit_views(data, SMALL, (), 300, 7, Workers(n)).objects["shoe"] for n in (1, 2))
-    assert np.array_equal(one.surface, two.surface) and np.array_equal(one.null, two.null)
+    assert np.array_equal(one.densities.surface, two.densities.surface)
+    assert np.array_equal(one.densities.null, two.densities.null)
     assert one.contest.numbers() == two.contest.numbers()
-    assert not np.array_equal(one.null, fit_views(data, SMALL, (), 300, 8).objects["shoe"].null)
+    assert not np.array_equal(
+        one.densities.null, fit_views(data, SMALL, (), 300, 8).objects["shoe"].densities.null
+    )
 
 
 def test_objects_share_the_sigma_s_with_the_best_mean(data):
     both = joined(data, changed(data, "van", turn=Rotation.random(rng=1)))
-    alone = [fit_views(both, SMALL, [name], 0).objects[name] for name in ("shoe", "van")]
+    alone = [
+        fit_views(both, SMALL, [name], 0, bootstrap=0).objects[name].densities
+        for name in ("shoe", "van")
+    ]
     assert len({fit.parameters["sigma_s"] for fit in alone}) == 2
     best = SMALL.sigma_ss[sum(fit.surface.max(axis=(0, 1)) for fit in alone).argmax()]
     together = fit_views(both, SMALL, permutations=0, bootstrap=0).objects.values()
@@ -66,8 +75,8 @@ def test_thin_last_iterations_do_not_spoil_the_fit(data, tmp_path):
     memory = data.memory["shoe"]
     unfinished = changed(data, nodes=(memory.nodes.iterations < 18) | (memory.nodes.chains < 2))
     fit = fit_views(unfinished, SMALL, permutations=0, bootstrap=0)
-    whole = fit_views(data, SMALL, permutations=0, bootstrap=0).objects["shoe"]
-    assert fit.objects["shoe"].r == pytest.approx(whole.r, abs=0.05)
+    whole = fit_views(data, SMALL, permutations=0, bootstrap=0).objects["shoe"].densities
+    assert fit.objects["shoe"].densities.r == pytest.approx(whole.r, abs=0.05)
     write_results(fit, tmp_path, report=False)
     assert "20 is reached by 2 of 500" in (tmp_path / "fit.json").read_text()
 
@@ -86,8 +95,8 @@ def test_one_deep_chain_does_not_decide_what_counts_as_converged(data):
             (memory.nodes.iterations <= 8) | (memory.nodes.chains == 0),
         )
     )
-    assert with_one_deep.objects["shoe"].jsd == pytest.approx(
-        shallow.objects["shoe"].jsd, abs=0.005
+    assert with_one_deep.objects["shoe"].densities.jsd == pytest.approx(
+        shallow.objects["shoe"].densities.jsd, abs=0.005
     )
 
 
@@ -109,7 +118,7 @@ def test_a_beta_below_one_is_one_word_unless_stopped_early(data, tmp_path):
     assert (
         not fit_views(data, replace(model, ib_steps=1), permutations=0, bootstrap=0)
         .objects["shoe"]
-        .one_word
+        .densities.one_word
     )
 
 
@@ -123,10 +132,12 @@ def test_data_too_thin_to_fit_are_named(data):
         (changed(data, views=slice(5)), "5 named view"),
         (changed(data, views=from_the_front), "do not cover the sphere"),
         (changed(data, counts=np.ones((1944, 1))), "the same words"),
-        (replace(data, naming={}), "naming.csv is missing"),
+        (replace(data, memory={}), "memory.csv is missing"),
     ]:
         with pytest.raises(InputError, match=message):
             fit_views(thin, SMALL)
+    with pytest.raises(InputError, match=r"naming\.csv is missing"):
+        fit_views(replace(data, naming={}), SMALL, bootstrap=0)
 
 
 def test_the_output_folder(data, tmp_path):

@@ -8,7 +8,7 @@ import numpy as np
 
 from experiments.dataset.files import file_name
 from experiments.dataset.output import staged
-from models import ViewModel
+from models import Circle, ViewModel
 from models.steps.bias import map_bias
 from models.steps.data import Steps
 from simulations.records import record, write_json
@@ -73,7 +73,9 @@ def _numbers(fit: ObjectFit, model: ViewModel) -> dict[str, Any]:
         part and "matching" in part.conditions
         for part in (fit.steps, fit.chains and fit.chains.data)
     )
-    return {"finding": finding(numbers, matching=matching), **numbers}
+    on_a_circle = isinstance(model.space, Circle)
+    sentences = finding(numbers, matching=matching, on_a_circle=on_a_circle)
+    return {"finding": sentences, **numbers}
 
 
 def _papers_numbers(fit: DensityFit) -> dict[str, Any]:
@@ -125,15 +127,15 @@ def _model_notes(fit: DensityFit) -> Iterator[str]:
         )
     if fit.amplitude < 0.5:
         yield (
-            f"In the paper's fit, the model's bias is only {fit.amplitude:.0%} as strong as the data's. r measures "
-            "where a bias lies, not its strength."
+            f"In the paper's fit, the model's bias is only {fit.amplitude:.0%} as strong as the "
+            "data's. r measures where a bias lies, not its strength."
         )
     for name in fit.on_edge:
         if not (name == "beta" and fit.one_word):
             yield (
-                f"In the paper's fit, the best {name} ({fit.parameters[name]:g}) is on the edge of its grid, so a "
-                f"better one may lie beyond. Give another grid with a --{name.replace('_', '-')} "
-                "for each value."
+                f"In the paper's fit, the best {name} ({fit.parameters[name]:g}) is on the edge "
+                "of its grid, so a better one may lie beyond. Give another grid with a "
+                f"--{name.replace('_', '-')} for each value."
             )
 
 

@@ -191,7 +191,7 @@ def _no_bias(windows: Windows) -> Iterator[Factor]:
 def _shape(looks: Callable[[Floats], Mapping[str, Floats]], windows: Windows) -> Iterator[Factor]:
     """Yield mixtures of the features, each of which may draw memory to it or away from it."""
     features = looks(windows.lattice)
-    directions = np.array([[-1.0], [1.0]]) if len(features) == 1 else Circle().lattice(_MIXTURES)
+    directions = np.array([[-1], [1]]) if len(features) == 1 else Circle().lattice(_MIXTURES)
     for variance in _SMOOTHING:
         smooth = normalize(windows.space.kernel(windows.lattice, windows.lattice, variance))
         values = smooth @ np.column_stack(list(features.values()))

@@ -1,0 +1,175 @@
+"""What a fit found, in two or three sentences made from its numbers."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from models.resampling import LEVEL
+from models.steps.contest import CEILING
+from simulations.views.fitting.theories import OF_WORDS
+from simulations.views.places import place_words
+from simulations.views.wording import MATCHING, capitalized, listed
+
+Numbers = Mapping[str, Any]
+
+# Each theory's title in tables and figures.
+TITLES = {
+    "no_bias": "No bias",
+    "axes": "Axes",
+    "shape": "Shape",
+    "frequency": "Frequency",
+    "one_word": "One word",
+    "nameability": "Nameability",
+    "categories": "Categories",
+    "ib": "IB",
+    "other_naming": "Another object's words",
+    CEILING: "The ceiling",
+}
+# What memory is drawn to under each, in words that need no definition.
+_DRAWN_TO = {
+    "axes": "the object's faces",
+    "shape": "views that stand out by their looks",
+    "frequency": "typical views",
+    "one_word": "views that are named as many others are",
+    "nameability": "views that are easy to name",
+    "categories": "the centres of people's own words",
+    "ib": "the centres of efficient word categories",
+    "other_naming": "the word categories of another object",
+}
+_ON_A_CIRCLE = {
+    "axes": "evenly spaced angles",
+    "shape": "angles that stand out by how fast their color changes",
+}
+
+
+def finding(numbers: Numbers, *, matching: bool, on_a_circle: bool) -> list[str]:
+    """``numbers`` is an object's part of fit.json."""
+    if not (contest := numbers["theories"]):
+        return [
+            *([MATCHING] if matching else []),
+            _papers_fit(numbers),
+            "That alone cannot show that words explain memory, since both may follow the "
+            "stimulus's shape, and no rival theory was fitted.",
+        ]
+    drawn_to = dict(_DRAWN_TO)
+    if on_a_circle:
+        drawn_to = {k: v.replace("views", "angles") for k, v in drawn_to.items()} | _ON_A_CIRCLE
+    sentences = [_answer(contest, drawn_to), _size(numbers), _caveat(numbers)]
+    return [MATCHING, *sentences[:2]] if matching else [each for each in sentences if each]
+
+
+def finding_across(across: Numbers) -> list[str]:
+    """``across`` is ``across_objects`` of fit.json."""
+    these, new = across["these_objects"], across["new_objects"]
+    count = len(across["objects"])
+    first = f"Over these {count} objects together: {verdict(these)}."
+    if new["winner"] == these["winner"]:
+        return [first, "The objects agree well enough to expect the same winner for others."]
+    return [first, "They are too few, or too unlike, to expect the same of other objects."]
+
+
+def verdict(ranking: Numbers) -> str:
+    """Name the winner, and any theories that tie with it."""
+    winner, *others = (TITLES[name] for name in ranking["tied"])
+    if ranking["winner"] == "no_bias":
+        return "no theory beats no bias"
+    if not others:
+        return f"{winner} wins"
+    return f"{listed([winner, *others])} tie, and {winner} is the simplest"
+
+
+def _answer(contest: Numbers, drawn_to: Mapping[str, str]) -> str:
+    """Say whether words predict memory."""
+    models, winner, best = contest["models"], contest["winner"], contest["best"]
+
+    def pull(name: str) -> str:
+        return f"a pull toward {drawn_to[name]} (“{TITLES[name]}”)"
+
+    if winner == "no_bias":
+        if models[CEILING]["gain"]["interval"][0] > 0:
+            return (
+                "Memory is biased, but none of the theories, with or without words, predicts how."
+            )
+        return "These data show no reliable bias in memory, so there is none for words to explain."
+    with_words = [name for name in contest["tied"] if name in OF_WORDS]
+    without_words = [name for name in contest["tied"] if name not in OF_WORDS]
+    if "ib" not in models:
+        ties = ", though it ties with others" if len(contest["tied"]) > 1 else ""
+        return f"There are no names to test, and memory is best predicted by {pull(best)}{ties}."
+    if not with_words:
+        return (
+            f"Words are not needed to predict this memory: {pull(best)}, which uses none, "
+            "does better than every theory of words."
+        )
+    best_with_words = max(with_words, key=lambda name: models[name]["gain"]["value"])
+    if without_words:
+        return (
+            f"These data do not show that words are needed: {pull(best_with_words)} does not "
+            f"clearly beat {pull(winner)}, which uses no words."
+        )
+    if winner == "other_naming":
+        return (
+            "The words of another object predict this memory better than its own words or its "
+            "shape do, so something that the objects share is at work."
+        )
+    others = [f"“{TITLES[name]}”" for name in with_words if name != best]
+    tie = f", though it ties with {listed(others)}" if others else ""
+    leads = [
+        lead for name, lead in models[best]["minus"].items() if name not in (*OF_WORDS, CEILING)
+    ]
+    beats = "narrowly beats" if min(lead["interval"][0] for lead in leads) <= 0 else "beats"
+    return f"Words predict this memory: {pull(best)} {beats} the best theory without words{tie}."
+
+
+def _size(numbers: Numbers) -> str:
+    """Say how much is explained, how surely, and where the bias is."""
+    contest = numbers["theories"]
+    basis = f"{contest['steps']:,} trials from {contest['units']:,} {contest['held_out']}"
+    if contest["held_out"] == "trials":
+        basis = f"{contest['steps']:,} trials"
+    if contest["winner"] == "no_bias":
+        most = max(each["gain"]["interval"][1] for each in contest["models"].values())
+        return f"With {basis}, a bias worth up to {most:.3f} bits a trial could still be there."
+    best = contest["models"][contest["best"]]
+    low, high = best["gain"]["interval"]
+    sentence = (
+        f"on {basis}, “{TITLES[contest['best']]}” gains {best['gain']['value']:.3f} bits a trial "
+        f"over no bias (95% interval {low:.3f} to {high:.3f})"
+    )
+    if share := best["share_of_ceiling"]:
+        part = "all" if share["value"] > 0.95 else f"{share['value']:.0%}"
+        sentence += f", which is {part} of the bias that can be measured"
+    if place := numbers["strongest_bias"]:
+        sentence += (
+            f"; that bias is strongest near {place_words(place)}, where responses move by "
+            f"{place['mean_error_deg']:.0f}° on average"
+        )
+    return f"{capitalized(sentence)}."
+
+
+def _caveat(numbers: Numbers) -> str:
+    """Give the one thing that most changes how the rest is read."""
+    contest = numbers["theories"]
+    words_win = contest["winner"] in OF_WORDS
+    if contest["held_out"] != "people":
+        return "Too few participants are known to hold people out, so this may not hold for others."
+    if words_win and "shape" in contest["left_out"]:
+        return (
+            "The stimulus's own looks were not among the rivals, since "
+            f"{contest['left_out']['shape']}, and both words and memory may follow them."
+        )
+    if words_win:
+        return "That does not show that words cause the bias: both may follow something else."
+    if numbers["p_value"] is not None and numbers["p_value"] < LEVEL:
+        return (
+            "The paper's own test finds that words and memory line up "
+            f"(p = {numbers['p_value']:.2g}), but it has no rival without words."
+        )
+    return _papers_fit(numbers) if numbers["r"] is not None else ""
+
+
+def _papers_fit(numbers: Numbers) -> str:
+    fit = f"The paper's model of words and the chains correlate at {numbers['r']:.2f}"
+    if numbers["p_value"] is None:
+        return f"{fit}, which was not tested against chance."
+    than = "more" if numbers["p_value"] < LEVEL else "no more"
+    return f"{fit}, which is {than} than chance would give (p = {numbers['p_value']:.2g})."
