@@ -14,6 +14,7 @@ const MOST_OPAQUE = 225;
 
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("explorer-data").textContent);
+const ALL_LAYERS = new Set(data.objects.flatMap((object) => Object.keys(object.layers)));
 const viewer = Viewer.create(byId("inside"));
 const controls = new Controls(byId("globe"), data.start, draw, new AbortController().signal, {
   inPage: true,
@@ -32,8 +33,18 @@ async function choose() {
   const wasAtEnd = !shown || slider.value === slider.max;
   slider.max = object.nodes.length - 1;
   if (wasAtEnd) slider.value = slider.max;
+  offerLayers(Object.keys(object.layers));
   shown = { ...object, layers, hasMesh: Boolean(ply) };
   draw();
+}
+
+/** Objects can have different layers. The chosen one stays if this object has it too. */
+function offerLayers(names) {
+  const menu = byId("layer");
+  const chosen = menu.value;
+  menu.replaceChildren(...names.map((name) => new Option(name, name)));
+  menu.selectedIndex = Math.max(names.indexOf(chosen), 0);
+  menu.hidden = ALL_LAYERS.size < 2;
 }
 
 /** A layer is a picture of each iteration by azimuth and elevation, one below the other. */
@@ -52,14 +63,14 @@ function unzip(base64) {
   return new Response(stream).arrayBuffer();
 }
 
-/** The density at a point of the sphere, from 0 to 1. Pixels hold its square root. */
-function densityAt([x, y, z], { pixels, width }, iteration) {
+/** The density at a point of the sphere, as a multiple of uniform. Pixels hold its square root. */
+function densityAt([x, y, z], { pixels, width, most }, iteration) {
   const height = (width + 1) / 2;
   const across = (Math.atan2(x, z) / Math.PI + 1) * (height - 1.001);
   const up = (Math.atan2(y, Math.hypot(x, z)) / Math.PI + 0.5) * (height - 1.001);
   const corner = 4 * ((iteration * height + Math.floor(up)) * width + Math.floor(across));
   const along = (at) => pixels[at] + (across % 1) * (pixels[at + 4] - pixels[at]);
-  return ((along(corner) * (1 - (up % 1)) + along(corner + 4 * width) * (up % 1)) / 255) ** 2;
+  return most * ((along(corner) * (1 - (up % 1)) + along(corner + 4 * width) * (up % 1)) / 255) ** 2;
 }
 
 function draw() {
@@ -76,17 +87,16 @@ function draw() {
     const y = 1 - (2 * Math.floor(pixel / VEIL_PIXELS) + 1) / VEIL_PIXELS;
     const point = rotate(back, [x, y, Math.sqrt(Math.max(0, 1 - x * x - y * y))]);
     image.data.set(VEIL_COLOR, 4 * pixel);
-    image.data[4 * pixel + 3] = MOST_OPAQUE * densityAt(point, layer, iteration);
+    image.data[4 * pixel + 3] = (MOST_OPAQUE * densityAt(point, layer, iteration)) / data.most;
   }
   veil.putImageData(image, 0, 0);
   drawOver(view);
 
-  byId("most").textContent = `From nothing to ${layer.most.toFixed(1)} times the uniform density`;
   const name = iteration ? `Iteration ${iteration}` : "Seeds";
   byId("when").textContent = `${name} (n = ${shown.nodes[iteration]})`;
   const [x, y, z] = rotate(back, [0, 0, 1]);
   const degrees = (a, b) => Math.round((Math.atan2(a, b) * 180) / Math.PI);
-  const density = (layer.most * densityAt([x, y, z], layer, iteration)).toFixed(1);
+  const density = densityAt([x, y, z], layer, iteration).toFixed(1);
   byId("here").textContent =
     `Azimuth ${degrees(x, z)}°, elevation ${degrees(y, Math.hypot(x, z))}°: ${density} times uniform`;
 }
@@ -111,8 +121,8 @@ function drawOver(view) {
 }
 
 byId("object").append(...data.objects.map(({ name }) => new Option(name)));
-byId("layer").append(...Object.keys(data.objects[0].layers).map((name) => new Option(name)));
-byId("layer").hidden = byId("layer").length < 2;
+byId("most").textContent =
+  `From nothing to ${data.most.toFixed(1)} times the uniform density, on one scale throughout`;
 for (const { name, view } of data.faces) {
   const button = Object.assign(document.createElement("button"), { type: "button", textContent: name });
   byId("faces").appendChild(button).onclick = () => {

@@ -28,7 +28,8 @@ def explorer_object(
 ) -> dict[str, Any]:
     """``layers`` are KDEs by iteration. Thin last ones would set the scale, and are left out."""
     azimuth, elevation = np.arange(-180, 181, _STEP_DEG), np.arange(-90, 91, _STEP_DEG)
-    to_pixels = carry(chains.fine_lattice, points_at(azimuth, elevation[:, None]).reshape(-1, 3))
+    positions = points_at(azimuth, elevation[:, None]).reshape(-1, 3)
+    to_pixels = carry(chains.fine_lattice, positions, space=chains.space)
     count = len(chains.convergence.progress)
     sheets = {key: (to_pixels @ kdes[:count].T).T * kdes.shape[1] for key, kdes in layers.items()}
 
@@ -46,14 +47,16 @@ def explorer_object(
 
 
 def explorer_values(objects: list[dict[str, Any]]) -> dict[str, Any]:
-    """What explorer.html needs."""
+    """Return what explorer.html needs. With no objects, as on a circle, it shows nothing."""
     display, views = Display(), face_views()
     camera = {"distance": display.distance, "focal_length": _OBJECT_SIZE * display.focal_length}
     faces = [{"name": n, "position": at, "view": views[n].tolist()} for n, at in FACES.items()]
     script = "".join((files("static") / module).read_text("utf-8") for module in _MODULES)
+    peaks = [layer["most"] for each in objects for layer in each["layers"].values()]
     return {
         "explorer": {
             "objects": objects,
+            "most": max(peaks, default=1),  # the top of the one scale that all of them share
             "display": display.model_dump() | camera,
             "faces": faces,
             "start": views_at(40, 25).tolist(),

@@ -1,117 +1,138 @@
 """Figures of one object's names."""
 
 import numpy as np
-from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 
 import models
 from experiments.stimuli.mesh import Mesh
-from models import SPHERE
-from models.arrays import Floats, Ints
+from models.arrays import Floats
 from models.nameability import nameability
-from models.projection import project
-from models.rotations import FACES, azimuth_elevation, points_at
+from models.rotations import azimuth_elevation
 from models.semantics import embed
-from simulations.reporting import ACCENT, WIDTH
+from simulations.reporting import ACCENT, SMALLEST_TEXT, panel_figure
+from simulations.views.drawers import PANEL_HEIGHT, CircleDrawer, Drawer
 from simulations.views.evidence import Names
-from simulations.views.maps import draw_map, frame, label, mark_faces, on_sphere, pixels
-from simulations.views.pictures import picture
+from simulations.views.labels import name_regions, shortened
+from simulations.views.pictures import show_picture
 
 _MOST_WORDS = 30
+_INCHES_A_WORD = 0.13
+_NEARBY = np.radians(28)
+_PLANE_HEIGHT = 3.2
 
 
-def viewspace(names: Names) -> Figure:
-    """The modal words on the sphere, and in a three-dimensional MDS of the viewspace."""
-    places = embed(names.viewspace, 3)
-    positions = on_sphere(names.lattice)
-    # On SO(3) the map averages over roll, so its words can differ from those of single views.
-    image = pixels(names.lattice, names.on_lattice)
-    x, y = project(positions)
-    seen = image[
-        ((1 - y) / 2 * (len(image) - 1)).round().astype(int),
-        ((x + 2) / 4 * (image.shape[1] - 1)).round().astype(int),
-    ]
-    modal = names.on_lattice.argmax(axis=1)
-    rank = np.cumsum(np.isin(np.arange(seen.shape[1]), [*modal, *seen.argmax(axis=1)])) - 1
-    palette = colormaps["tab20"]((2 * rank + rank // 10) % 20)
-    figure = Figure((WIDTH, 2.65))
-    globe, *planes = figure.subplots(1, 3, width_ratios=[1.6, 1, 1])
-    draw_map(globe, palette[image.argmax(axis=2)], alpha=0.75)
-    globe.set_title("Modal word at each view position")
-    _name_regions(globe, names.data.words, seen, np.column_stack([x, 0.9 * y]), (0.7, 0.2))
-    for plane, dimension in zip(planes, (1, 2), strict=True):
-        _draw_viewspace(plane, names, places, dimension, c=palette[modal])
-    return figure
+def viewspace(names: Names, drawer: Drawer) -> Figure:
+    """Draw where each word is used, how far views are from one of them, and the viewspace."""
+    figure, panels = panel_figure([2, 2], [PANEL_HEIGHT, _PLANE_HEIGHT])
+    words, distances, *planes = (panel.subplots() for panel in panels)
+    drawer.words(words, names.lattice, names.on_lattice, names.data.words)
+    words.set_title("Where each word is used")
 
-
-def nameabilities(names: Names) -> Figure:
-    """Of the named views, on the lattice, and in the viewspace."""
-    figure = Figure((WIDTH, 4.5))
-    above, below = figure.subfigures(2, squeeze=False, height_ratios=[2, 2.4])[:, 0]
-    of_views, on_lattice = above.subplots(1, 2)
-    values = nameability(names.data.counts, names.lexicon_size)
-    dots = of_views.scatter(*project(models.positions(names.data.views)), 6, values, linewidths=0)
-    frame(of_views)
-    image = draw_map(on_lattice, pixels(names.lattice, names.lattice_nameability))
-    for axes, drawn, title in ((of_views, dots, "Named views"), (on_lattice, image, "The lattice")):
-        mark_faces(axes, 6.5, dark=False)
-        axes.set_title(title)
-        above.colorbar(drawn, ax=axes, shrink=0.65, label="Nameability")
-    places = embed(names.viewspace, 3)
-    for plane, dimension in zip(below.subplots(1, 2), (1, 2), strict=True):
-        _draw_viewspace(plane, names, places, dimension, c=names.lattice_nameability)
-    return figure
-
-
-def distributions(names: Names, mesh: Mesh | None) -> Figure:
-    """Every lattice point's words, and those of two like views and an unlike one."""
-    first = int(SPHERE.snap(np.array(FACES["left"]), names.lattice))
-    near = int(SPHERE.snap(points_at(65, 15), names.lattice))
-    examples = [first, near, int(names.viewspace[first].argmax())]
-    shown = np.argsort(-names.on_lattice.sum(axis=0))[:_MOST_WORDS]
-    words, table = [names.data.words[word] for word in shown], names.on_lattice[:, shown]
-    figure = Figure((WIDTH, 1.6 + 0.11 * len(words)))
-    grid = figure.add_gridspec(
-        2, 4, width_ratios=[2.6, 1, 1, 1], height_ratios=[0.7 if mesh else 0.001, 0.11 * len(words)]
+    example = _first_example(names, drawer)
+    drawer.values(
+        distances, names.lattice, names.viewspace[example], label="JSD, bits", limits=(0, 1)
     )
-    matrix = figure.add_subplot(grid[1, 0])
-    order = np.lexsort((-table.max(axis=1), table.argmax(axis=1)))
-    matrix.imshow(table[order].T, aspect="auto", cmap="Blues", interpolation="none", vmin=0)
-    matrix.set_yticks(range(len(words)), words, size=6.5, parse_math=False)
-    matrix.set(xticks=[], xlabel="Lattice points, by modal word")
-    for column, point in enumerate(examples, 1):
-        angles = azimuth_elevation(names.lattice[point])
-        top, bars = figure.add_subplot(grid[0, column]), figure.add_subplot(grid[1, column])
-        top.set_axis_off()
-        if mesh:
-            top.imshow(picture(mesh, models.views_at(*angles)))
-        gap = f"JSD {names.viewspace[first, point]:.2f} from view 1" if column > 1 else ""
-        top.set_title(f"View {column} ({angles[0]:.0f}°, {angles[1]:.0f}°)\n{gap}", size=7)
-        bars.barh(range(len(words)), table[point], color=ACCENT)
-        bars.set(xlim=(0, table[examples].max()), ylim=matrix.get_ylim(), yticks=[], xlabel="Share")
+    drawer.mark(distances, names.lattice[[example]])
+    distances.set_title("How the words differ from those at the ring")
+
+    colors = drawer.word_colors(names.lattice, names.on_lattice)
+    _draw_planes(planes, names, colors[names.on_lattice.argmax(axis=1)])
     return figure
 
 
-def _draw_viewspace(
-    axes: Axes, names: Names, places: Floats, dimension: int, c: Floats | Ints
-) -> None:
-    xy, reach = places[:, [0, dimension]], 1.25 * np.abs(places).max()
-    axes.scatter(xy[:, 0], xy[:, 1], s=min(9, 3000 / len(xy) + 1), c=c, alpha=0.85, linewidths=0)
-    axes.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal", title="Viewspace")
-    axes.set(xlabel="MDS 1, bits", ylabel=f"MDS {dimension + 1}")
-    _name_regions(axes, names.data.words, names.on_lattice, xy, (0.55 * reach, 0.16 * reach))
+def nameabilities(names: Names, drawer: Drawer) -> Figure:
+    """Draw the nameability of single named views, and that of the smoothed names."""
+    figure, panels = panel_figure([2, 2], [PANEL_HEIGHT, _PLANE_HEIGHT])
+    single, smoothed, *planes = (panel.subplots() for panel in panels)
+    points = names.space.locate(names.data.views)
+    values = nameability(names.data.counts, names.lexicon_size)
+    drawer.dots(single, points, values, label="Nameability of raw names")
+    single.set_title("As named, with no smoothing")
+
+    label = "Nameability of smoothed names"
+    drawer.values(smoothed, names.lattice, names.lattice_nameability, label=label)
+    smoothed.set_title("Smoothed over neighbours")
+    _draw_planes(planes, names, names.lattice_nameability)
+    for panel, axes in zip(panels[2:], planes, strict=True):
+        panel.colorbar(axes.collections[0], ax=axes, label=label, shrink=0.7, aspect=30)
+    return figure
 
 
-def _name_regions(
-    axes: Axes, words: list[str], naming: Floats, xy: Floats, room: tuple[float, float]
+def distributions(names: Names, drawer: Drawer, mesh: Mesh | None) -> Figure:
+    """Draw every lattice point's words, and those of two like points and an unlike one."""
+    shown = np.argsort(-names.on_lattice.sum(axis=0))[:_MOST_WORDS]
+    words = [shortened(names.data.words[word], width=18) for word in shown]
+    shares = names.on_lattice[:, shown]
+    height = max(PANEL_HEIGHT, 1.2 + _INCHES_A_WORD * len(words) + (0.6 if mesh else 0))
+    figure, (everywhere, examples) = panel_figure([2], [height])
+
+    axes = everywhere.subplots()
+    if isinstance(drawer, CircleDrawer):
+        drawer.words(axes, names.lattice, names.on_lattice, names.data.words)
+    else:
+        _draw_heat_map(axes, words, shares)
+    axes.set_title("Smoothed names")
+
+    first = _first_example(names, drawer)
+    distances = names.space.distance(names.lattice, names.lattice[first])
+    nearby = int(np.abs(distances - _NEARBY).argmin())
+    unlike = int(names.viewspace[first].argmax())
+    points = [first, nearby, unlike]
+    titles = [
+        f"{letter}: {drawer.describe(names.lattice[point])}\n"
+        + (f"JSD to A {names.viewspace[first, point]:.2f}" if letter != "A" else "")
+        for letter, point in zip("ABC", points, strict=True)
+    ]
+    _draw_examples(examples, words, shares[points], titles, mesh, names.lattice[points])
+    return figure
+
+
+def _first_example(names: Names, drawer: Drawer) -> int:
+    return int(names.space.snap(drawer.examples(), names.lattice)[0])
+
+
+def _draw_heat_map(axes: Axes, words: list[str], shares: Floats) -> None:
+    order = np.lexsort((-shares.max(axis=1), shares.argmax(axis=1)))
+    image = axes.imshow(shares[order].T, aspect="auto", cmap="Blues", interpolation="none", vmin=0)
+    axes.set_yticks(range(len(words)), words, size=SMALLEST_TEXT, parse_math=False)
+    axes.set(xticks=[], xlabel="Positions, by commonest word")
+    axes.figure.colorbar(image, ax=axes, location="bottom", label="Share of names", pad=0.02)
+
+
+def _draw_examples(
+    panel: SubFigure,
+    words: list[str],
+    shares: Floats,
+    titles: list[str],
+    mesh: Mesh | None,
+    points: Floats,
 ) -> None:
-    """Put each modal word on its most typical point that has room for it."""
-    taken, modal = np.full((1, 2), np.inf), naming.argmax(axis=1)
-    for word in np.unique(modal):
-        members = np.flatnonzero(modal == word)
-        members = members[np.argsort(-naming[members, word])]
-        gaps = (np.abs(xy[members, None] - taken) / room).max(axis=2).min(axis=1)
-        x, y = xy[members[gaps.clip(0, 1).argmax()]]
-        taken = np.vstack([taken, (x, y)])
-        label(axes, x, y, words[word], 6.5)
+    """Draw a column of bars for each point, under the object's picture from there."""
+    heights = [0.7, _INCHES_A_WORD * len(words)] if mesh else [1]
+    columns = panel.subplots(len(heights), len(points), squeeze=False, height_ratios=heights).T
+    for number, column in enumerate(columns):
+        column[0].set_title(titles[number], size=SMALLEST_TEXT)
+        if mesh:
+            show_picture(column[0], mesh, models.views_at(*azimuth_elevation(points[number])))
+        bars = column[-1]
+        bars.barh(range(len(words)), shares[number], color=ACCENT)
+        bars.set(xlim=(0, shares.max()), ylim=(len(words) - 0.5, -0.5), yticks=[], xlabel="Share")
+        bars.locator_params(axis="x", nbins=2)
+    leftmost = columns[0, -1]
+    leftmost.set_yticks(range(len(words)), words, size=SMALLEST_TEXT, parse_math=False)
+
+
+def _draw_planes(planes: list[Axes], names: Names, colors: Floats) -> None:
+    """Draw the viewspace from two sides, with a color or a value for each lattice point."""
+    places = embed(names.viewspace, 3)
+    reach = 1.2 * np.abs(places).max()
+    size = min(12, 3000 / len(places) + 1)
+    for dimension, axes in enumerate(planes, start=1):
+        seen = places[:, [0, dimension]]
+        axes.scatter(seen[:, 0], seen[:, 1], s=size, c=colors, linewidths=0)
+        axes.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal")
+        axes.set(xlabel="MDS 1, bits", ylabel=f"MDS {dimension + 1}, bits")
+        axes.set_title("The viewspace" if dimension == 1 else "The viewspace from another side")
+        axes.locator_params(nbins=4)
+        name_regions(axes, names.data.words, names.on_lattice, seen)

@@ -1,23 +1,36 @@
 """Pictures of an object, for a data set that has its mesh."""
 
-from pathlib import Path
+from matplotlib.axes import Axes
+from matplotlib.figure import SubFigure
 
-from PIL import Image
-
+from experiments.dataset import DataSet
 from experiments.dataset.folder import mesh_path
 from experiments.stimuli.display import Display
 from experiments.stimuli.mesh import Mesh
 from experiments.stimuli.sketch import sketch
-from models import InputError
+from models import Circle, InputError
 from models.arrays import Floats
+from simulations.views.labels import shortened
+
+_PIXELS = 200
 
 
-def find_mesh(folder: Path, name: str) -> Mesh | None:
+def find_mesh(data: DataSet, name: str) -> Mesh | None:
+    if isinstance(data.space, Circle):
+        return None
     try:
-        return Mesh.read(mesh_path(folder, name))
+        return Mesh.read(mesh_path(data.folder, name))
     except (FileNotFoundError, InputError):
         return None
 
 
-def picture(mesh: Mesh, view: Floats) -> Image.Image:
-    return sketch(mesh, view, Display(), 200)
+def show_picture(axes: Axes, mesh: Mesh, view: Floats) -> None:
+    axes.imshow(sketch(mesh, view, Display(), _PIXELS))
+    axes.set_axis_off()
+
+
+def show_titled(panel: SubFigure, mesh: Mesh, view: Floats, title: str) -> None:
+    """Fill a small panel with a picture, under a title that may be a user's text."""
+    axes = panel.subplots()
+    show_picture(axes, mesh, view)
+    axes.set_title(shortened(title, width=18), size=8, pad=0, parse_math=False)

@@ -21,6 +21,7 @@ from experiments.study import create_study
 from experiments.tasks import Memory, Naming
 from models import InputError, ViewModel
 from simulations.reporting import Drawing, save_figures
+from simulations.views.drawers import drawer_for
 from simulations.views.evidence import gather_names
 from simulations.views.naming_figures import viewspace
 from simulations.workers import Workers
@@ -135,7 +136,8 @@ def test_results_are_those_of_one_core_though_a_worker_dies(cluster, run, tmp_pa
         workers.map(os.listdir, [str(home)], "")
     # Its MDS uses joblib itself, while other figures wait their turn.
     names = gather_names(read_dataset("data"), "shoe", ViewModel(lattice_points=50))
-    drawings = {n: Drawing(str(n), partial(viewspace, names), ()) for n in range(2)}
+    draw = partial(viewspace, names, drawer_for(names.space))
+    drawings = {n: Drawing(str(n), draw, ()) for n in range(2)}
     assert len(save_figures(drawings, home / "figures", workers)) == 2
 
     def lose_the_scheduler(results, *_):

@@ -9,10 +9,12 @@ from matplotlib.figure import Figure
 
 from experiments.dataset.files import file_name
 from experiments.stimuli.mesh import Mesh
+from models import Circle
 from simulations.reporting import Drawing, save_figures, write_page
-from simulations.views import naming_figures
+from simulations.views import iteration_figures, naming_figures
 from simulations.views.analysis import figures
 from simulations.views.analysis.measures import Analysis, ObjectAnalysis
+from simulations.views.drawers import Drawer, caption_facts, drawer_for, find_colors
 from simulations.views.explorer import explorer_object, explorer_values
 from simulations.views.pictures import find_mesh
 from simulations.workers import Workers
@@ -22,11 +24,14 @@ def write_report(
     analysis: Analysis, numbers: dict[str, Any], folder: Path, workers: Workers
 ) -> None:
     """``numbers`` is the contents of analysis.json, so that the two cannot disagree."""
-    meshes = {n: mesh for n in analysis.objects if (mesh := find_mesh(analysis.data.folder, n))}
+    meshes = {n: mesh for n in analysis.objects if (mesh := find_mesh(analysis.data, n))}
+    colors, colors_problem = find_colors(analysis.data)
+    space = analysis.options.model(analysis.data).space
+    drawer = drawer_for(space, colors=colors)
     drawings = {
         (name, kind): Drawing(f"{file_name(name)}-{kind}", draw, each.provenance)
         for name, each in analysis.objects.items()
-        for kind, draw in _figures(each, meshes.get(name))
+        for kind, draw in _figures(each, drawer, meshes.get(name))
     }
     if meshes:
         drawings["", "objects"] = Drawing("objects", partial(figures.objects, meshes), ())
@@ -39,7 +44,7 @@ def write_report(
             name, chains, meshes.get(name), {"Memory data": chains.comparison.memory_kde}
         )
         for name, each in analysis.objects.items()
-        if (chains := each.chains)
+        if (chains := each.chains) and not isinstance(space, Circle)
     ]
     write_page(
         "analysis.html",
@@ -48,27 +53,43 @@ def write_report(
         **explorer_values(spheres),
         pictures=save_figures(drawings, folder / "figures", workers),
         provenance=sorted({kind for each in drawings.values() for kind in each.provenance}),
-        most_quivers=figures.MOST_QUIVERS,
+        spaces={
+            name: caption_facts(drawer, has_roll=_has_roll(each))
+            for name, each in analysis.objects.items()
+        },
+        colors_problem=colors_problem,
+        most_views=iteration_figures.MOST_VIEWS,
     )
 
 
+def _has_roll(found: ObjectAnalysis) -> bool:
+    if found.chains:
+        return found.chains.has_roll
+    return found.canonical is not None and "upside_down" in found.canonical.numbers
+
+
 def _figures(
-    found: ObjectAnalysis, mesh: Mesh | None
+    found: ObjectAnalysis, drawer: Drawer, mesh: Mesh | None
 ) -> Iterator[tuple[str, Callable[[], Figure]]]:
     if (chains := found.chains) and found.divergences:
-        for first in range(0, chains.iterations + 1, figures.ITERATIONS_A_SHEET):
-            suffix = f"-from-{first}" if first else ""
-            yield f"kdes{suffix}", partial(figures.kdes, chains, first)
-            yield f"quivers{suffix}", partial(figures.quivers, chains, first)
+        layers = {"Memory data": chains.comparison.memory_kde}
+        for sheet in iteration_figures.sheets(chains):
+            suffix = f"-from-{sheet.start}" if sheet.start else ""
+            yield (
+                f"kdes{suffix}",
+                partial(iteration_figures.densities, chains, drawer, layers, sheet),
+            )
+            yield f"quivers{suffix}", partial(iteration_figures.responses, chains, drawer, sheet)
         yield "convergence", partial(figures.convergence, chains, found.divergences)
         if found.landmarks:
-            yield "modes", partial(figures.modes, chains, found.landmarks, mesh)
+            yield "modes", partial(figures.modes, chains, drawer, found.landmarks, mesh)
     if found.names:
-        yield "names", partial(naming_figures.distributions, found.names, mesh)
-        yield "nameability", partial(naming_figures.nameabilities, found.names)
+        yield "names", partial(naming_figures.distributions, found.names, drawer, mesh)
+        yield "nameability", partial(naming_figures.nameabilities, found.names, drawer)
     if found.entropy:
         yield "entropy", partial(figures.entropy, found.entropy)
     if found.canonical:
-        yield "canonical", partial(figures.canonical, found.canonical)
+        with_roll = _has_roll(found)
+        yield "canonical", partial(figures.canonical, found.canonical, drawer, with_roll=with_roll)
     if found.rejections:
-        yield "rejections", partial(figures.rejections, found.rejections)
+        yield "rejections", partial(figures.rejections, found.rejections, drawer)
