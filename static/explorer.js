@@ -13,8 +13,9 @@ const VEIL_COLOR = [208, 70, 10];
 const MOST_OPAQUE = 225;
 
 const byId = (id) => document.getElementById(id);
+const layerNames = (object) => object.layers.map(({ name }) => name);
 const data = JSON.parse(byId("explorer-data").textContent);
-const ALL_LAYERS = new Set(data.objects.flatMap((object) => Object.keys(object.layers)));
+const ALL_LAYERS = new Set(data.objects.flatMap(layerNames));
 const viewer = Viewer.create(byId("inside"));
 const controls = new Controls(byId("globe"), data.start, draw, new AbortController().signal, {
   inPage: true,
@@ -25,7 +26,7 @@ let shown = null;
 
 async function choose() {
   const object = data.objects[byId("object").selectedIndex];
-  const layers = await Promise.all(Object.values(object.layers).map(readPixels));
+  const layers = await Promise.all(object.layers.map(readPixels));
   const ply = viewer && object.mesh && (await unzip(object.mesh));
   if (object !== data.objects[byId("object").selectedIndex]) return;
   if (ply) viewer.load(ply, data.display);
@@ -33,7 +34,7 @@ async function choose() {
   const wasAtEnd = !shown || slider.value === slider.max;
   slider.max = object.nodes.length - 1;
   if (wasAtEnd) slider.value = slider.max;
-  offerLayers(Object.keys(object.layers));
+  offerLayers(layerNames(object));
   shown = { ...object, layers, hasMesh: Boolean(ply) };
   draw();
 }

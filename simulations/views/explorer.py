@@ -33,15 +33,15 @@ def explorer_object(
     count = len(chains.convergence.progress)
     sheets = {key: (to_pixels @ kdes[:count].T).T * kdes.shape[1] for key, kdes in layers.items()}
 
-    def layer(sheet: Floats) -> dict[str, Any]:
+    def layer(title: str, sheet: Floats) -> dict[str, Any]:
         gray = (255 * np.sqrt(sheet / sheet.max())).round().astype(np.uint8)
         picture = data_url(Image.fromarray(gray.reshape(-1, len(azimuth))), "png", compress_level=3)
-        return {"most": float(sheet.max()), "picture": picture}
+        return {"name": title, "most": float(sheet.max()), "picture": picture}
 
     return {
         "name": name,
         "nodes": chains.nodes.sizes[:count].tolist(),
-        "layers": {key: layer(sheet) for key, sheet in sheets.items()},
+        "layers": [layer(title, sheet) for title, sheet in sheets.items()],
         "mesh": mesh and base64.b64encode(gzip.compress(mesh.to_ply(), 3, mtime=0)).decode(),
     }
 
@@ -52,7 +52,7 @@ def explorer_values(objects: list[dict[str, Any]]) -> dict[str, Any]:
     camera = {"distance": display.distance, "focal_length": _OBJECT_SIZE * display.focal_length}
     faces = [{"name": n, "position": at, "view": views[n].tolist()} for n, at in FACES.items()]
     script = "".join((files("static") / module).read_text("utf-8") for module in _MODULES)
-    peaks = [layer["most"] for each in objects for layer in each["layers"].values()]
+    peaks = [layer["most"] for each in objects for layer in each["layers"]]
     return {
         "explorer": {
             "objects": objects,

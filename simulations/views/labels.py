@@ -97,7 +97,7 @@ class _WordPlacer(Artist):
 
     def draw(self, renderer: RendererBase) -> None:
         to_pixels = self._axes.transData
-        room = self._axes.bbox
+        lower_left, upper_right = self._axes.bbox.get_points()
         grid = self._axes.transAxes.transform(_GRID)
         gap = renderer.points_to_pixels(_GAP_POINTS)
         centres = np.empty((0, 2))  # of the words that are placed
@@ -105,10 +105,10 @@ class _WordPlacer(Artist):
 
         for text, pointer, spots in zip(self._texts, self._pointers, self._spots, strict=True):
             text.set_visible(True)  # Hidden text has no size.
-            reach = text.get_window_extent(renderer).size / 2 + gap
+            reach = np.array(text.get_window_extent(renderer).size) / 2 + gap
             own = to_pixels.transform(spots)
             aside = grid[np.linalg.norm(grid - own[0], axis=1).argsort()]
-            tried = np.vstack([own, aside]).clip(room.min + reach, room.max - reach)
+            tried = np.vstack([own, aside]).clip(lower_left + reach, upper_right - reach)
             overlaps = (np.abs(tried[:, None] - centres) < reach + reaches).all(axis=2)
             free = np.flatnonzero(~overlaps.any(axis=1))
             text.set_visible(len(free) > 0)

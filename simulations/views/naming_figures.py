@@ -31,7 +31,7 @@ def viewspace(names: Names, drawer: Drawer) -> Figure:
 
     example = _first_example(names, drawer)
     drawer.values(
-        distances, names.lattice, names.viewspace[example], label="JSD, bits", limits=(0, 1)
+        distances, names.lattice, names.viewspace[example], label="JSD, bits", limits=(0, None)
     )
     drawer.mark(distances, names.lattice[[example]])
     distances.set_title("How the words differ from those at the ring")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.colors import Normalize, PowerNorm
+from matplotlib.colors import PowerNorm
 
 from models import Space
 from models.arrays import Floats
@@ -17,7 +17,7 @@ Band = tuple[Floats, Floats]  # the low and the high ends of intervals
 
 PANEL_HEIGHT = 2.6  # inches, for a half-width panel with the space, its title and its scale
 DENSITY_LABEL = "Density / uniform"
-RING: dict[str, Any] = {"marker": "o", "markerfacecolor": "none", "color": "#0aa5c2"}
+RING: dict[str, Any] = {"marker": "o", "markerfacecolor": "none", "color": "#f0148c"}
 
 
 class Drawer(ABC):
@@ -125,8 +125,7 @@ class Drawer(ABC):
 
 def density_colors(most: float) -> dict[str, Any]:
     """Return the colors of densities: by square root, to show weak peaks beside strong ones."""
-    scale: Normalize = PowerNorm(0.5, 0, most)
-    return {"norm": scale, "cmap": "magma"}
+    return {"norm": PowerNorm(0.5, 0, most), "cmap": "magma"}
 
 
 def density_ticks(most: float) -> list[int]:

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 
-from models import SPHERE, Space
+from models import Space
 from models.arrays import Floats
 from models.projection import project
 from models.rotations import azimuth_elevation, views_at
@@ -24,7 +24,6 @@ from simulations.views.drawers.base import (
 from simulations.views.labels import name_regions
 
 _FACES_MARKED = "faces marked"
-_WORD_PLACES = 400
 
 
 @dataclass(frozen=True)
@@ -98,7 +97,7 @@ class SphereDrawer(Drawer):
         maps.draw_map(axes, self.word_colors(lattice, naming)[commonest], alpha=0.75)
         _frame(axes, on_dark=None)
         # On SO(3) the map averages over roll, so its words can differ from those of single views.
-        positions = SPHERE.lattice(_WORD_PLACES)
+        positions = np.unique(maps.positions_of(lattice, space=self.space).round(6), axis=0)
         seen = maps.carry(lattice, positions, space=self.space) @ naming
         name_regions(axes, words, seen, np.column_stack(project(positions)))
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
 
 from experiments.stimuli.mesh import Mesh
 from models.rotations import face_views
@@ -68,8 +69,8 @@ def surface(fit: DensityFit) -> Figure:
     heat.set_yticks(*_ticks(model.sigma_ps))
     heat.set_xlabel("β", size=_SYMBOL_SIZE)
     heat.set_ylabel(r"$\sigma_p$", size=_SYMBOL_SIZE)
-    heat.set_title(rf"At $\sigma_s$ = {model.sigma_ss[sigma_s]:g}", size=_SYMBOL_SIZE)
-    panels[0].colorbar(image, ax=heat, pad=0.02, label="Correlation r", aspect=30)
+    heat.set_title(rf"Correlation r at $\sigma_s$ = {model.sigma_ss[sigma_s]:g}", size=_SYMBOL_SIZE)
+    panels[0].colorbar(image, ax=heat, pad=0.02, aspect=30)
 
     line.plot(fit.surface.max(axis=(0, 1)), "o-", color=ACCENT, markersize=3.5, label="any β")
     line.axhline(fit.one_word_r, color=GRAY, linestyle="--", label="one word")
@@ -89,6 +90,7 @@ def null(fit: DensityFit) -> Figure:
     axes.hist(fit.null, 40, histtype="stepfilled", color=GRAY, label="turned at random")
     axes.axvline(fit.r, color=ACCENT, label=f"the data (r = {fit.r:.3f})")
     axes.set(xlabel="Best r over the whole grid", ylabel=f"Turns, of {len(fit.null):,}")
+    axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
     figure.legend(loc="outside upper center", ncols=2)
     return figure
 
