@@ -27,6 +27,9 @@ STAR: dict[str, Any] = {  # marks the reported fit
     "clip_on": False,
 }
 _FACES_AS_ON_THE_MAPS = ("right", "front", "left", "back", "top", "bottom")
+# Upright, since each further font slows the writing of a PDF.
+_SIGMA_P = r"$\mathregular{σ_p}$"
+_SIGMA_S = r"$\mathregular{σ_s}$"
 _SYMBOL_SIZE = 10  # points, at which a subscript has 7
 
 
@@ -68,17 +71,17 @@ def surface(fit: DensityFit) -> Figure:
     heat.set_xticks(*_ticks(model.betas))
     heat.set_yticks(*_ticks(model.sigma_ps))
     heat.set_xlabel("β", size=_SYMBOL_SIZE)
-    heat.set_ylabel(r"$\sigma_p$", size=_SYMBOL_SIZE)
-    heat.set_title(rf"Correlation r at $\sigma_s$ = {model.sigma_ss[sigma_s]:g}", size=_SYMBOL_SIZE)
+    heat.set_ylabel(_SIGMA_P, size=_SYMBOL_SIZE)
+    heat.set_title(f"Correlation r at {_SIGMA_S} = {model.sigma_ss[sigma_s]:g}", size=_SYMBOL_SIZE)
     panels[0].colorbar(image, ax=heat, pad=0.02, aspect=30)
 
     line.plot(fit.surface.max(axis=(0, 1)), "o-", color=ACCENT, markersize=3.5, label="any β")
     line.axhline(fit.one_word_r, color=GRAY, linestyle="--", label="one word")
     line.plot(sigma_s, fit.r, **STAR)
     line.set_xticks(*_ticks(model.sigma_ss))
-    line.set_xlabel(r"$\sigma_s$", size=_SYMBOL_SIZE)
+    line.set_xlabel(_SIGMA_S, size=_SYMBOL_SIZE)
     line.set_ylabel("Correlation r")
-    line.set_title(r"The best at each $\sigma_s$", size=_SYMBOL_SIZE)
+    line.set_title(f"The best at each {_SIGMA_S}", size=_SYMBOL_SIZE)
     line.legend()
     return figure
 
