@@ -90,7 +90,7 @@ class CircleModel(ViewModel):
 
     space: Space = field(default=Circle(), kw_only=True)
     sigma_ps: tuple[float, ...] = (0.0025, 0.01, 0.02, 0.04, 0.08, 0.16, 0.32)
-    sigma_ss: tuple[float, ...] = (0.0031, 0.0063, 0.0125, 0.025, 0.05, 0.1, 0.2)
+    sigma_ss: tuple[float, ...] = (0.003, 0.0125, 0.025, 0.05, 0.1, 0.2, 0.4, 0.8)
     lattice_points: int = 120
     fine_points: int = 360
     naming_variance: float = 0.0125

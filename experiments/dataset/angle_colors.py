@@ -24,13 +24,14 @@ class AngleColors:
         return self.srgb[self.circle.snap(points, self.points)]
 
 
-def read_angle_colors(path: Path, circle: Circle) -> AngleColors:
-    """Read a table of ``angle``, in degrees, and ``srgb``, such as #F6256F."""
+def read_angle_colors(path: Path, circle: Circle, *, radians: bool = False) -> AngleColors:
+    """Read a table of ``angle`` and ``srgb``, such as #F6256F."""
     table = read_table(path, ("angle", "srgb"))
     if not table.lines:
         raise InputError(f"{path} has no rows")
 
-    angles = table.numbers("angle") % circle.period
+    angles = table.numbers("angle")
+    angles = (np.degrees(angles) if radians else angles) % circle.period
     colors: dict[float, bytes] = {}
     for row, (angle, cell) in enumerate(zip(angles, table.text("srgb"), strict=True)):
         match = _HEX_COLOR.fullmatch(cell)

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from experiments.dataset.angle_colors import AngleColors, read_angle_colors
 from experiments.dataset.columns import by_object, count_known, id_numbers
 from experiments.dataset.files import file_hash, file_name, read_text
 from experiments.dataset.names import choose, fold
@@ -17,7 +18,7 @@ from experiments.dataset.views import ViewReader
 from models.arrays import Floats, Ints
 from models.errors import InputError
 from models.resampling import Nodes
-from models.spaces import SO3, Space
+from models.spaces import SO3, Circle, Space
 
 FORMAT = 1
 MAX_ITERATION = 500
@@ -75,6 +76,7 @@ class DataSet:
     _: KW_ONLY
     trials: dict[str, Trials] = field(default_factory=dict)
     space: Space = SO3  # of its views: whole 3D views, or a circle
+    colors: AngleColors | None = None  # of a circle's stimuli
     unread: dict[str, str] = field(default_factory=dict)  # files of another kind, and why
 
     def lacks(self, table: str, name: str) -> str:
@@ -145,14 +147,21 @@ def read_dataset(
     memory = read("memory.csv", _read_memory)
     naming = read("naming.csv", _read_naming)
     canonical = read("canonical.csv", read_view_lists)
-    trials, unread = {}, {}
+    trials, colors, unread = {}, None, {}
+    # Other platforms have files of these names too. Without our columns, they are not ours.
     try:
         trials = read("trials.csv", read_trials)
-    except MissingColumnError as error:  # Other platforms have a trials.csv of their own.
+    except MissingColumnError as error:
         unread["trials.csv"] = str(error)
+    reader.check_period(folder)
+    if isinstance(reader.space, Circle) and (path := find_table(folder, "colors.csv")):
+        try:
+            colors = read_angle_colors(path, reader.space, radians=reader.convention == "radians")
+            hashes[path.name] = file_hash(path)
+        except MissingColumnError as error:
+            unread["colors.csv"] = str(error)
     if period is not None and reader.space == SO3:
         raise InputError(f"{folder} has 3D views, which have no period; leave out --period")
-    reader.check_period(folder)
     return DataSet(
         folder,
         memory,
@@ -162,6 +171,7 @@ def read_dataset(
         convention,
         trials=trials,
         space=reader.space or SO3,
+        colors=colors,
         unread=unread,
     )
 

@@ -55,6 +55,10 @@ class Circle(Space):
         phases = np.arctan2(points[..., 1], points[..., 0])
         return self.degrees(phases).round(9) % self.period
 
+    def forward(self, points: Floats) -> Floats:
+        """Return the offset of one radian toward larger angles, at each point."""
+        return points[..., ::-1] * [-1, 1]
+
     def degrees(self, radians: Floats | float) -> Floats:
         return np.multiply(radians, self.period / (2 * np.pi))
 

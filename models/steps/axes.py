@@ -23,7 +23,7 @@ from models.spaces import SO3, Circle
 from models.steps.factors import WEIGHT_COUNT, Factor, Parameter, Shaped, describe_weights
 from models.steps.windows import Windows
 
-CIRCLE_COUNTS = (2, 3, 4, 5, 6)
+CIRCLE_COUNTS = (2, 3, 4, 5, 6, 8)
 _FACE_POINTS = np.array(list(FACES.values()))
 _NO_TURN = np.array(SO3.no_turn, float)
 _NEGLIGIBLE = -30  # as a logarithm; products of smaller numbers are slow
@@ -49,13 +49,12 @@ class _Landmarks(Shaped, ABC):
     def log_bumps(self, own: Floats) -> tuple[Floats, Floats]:
         """From the values after `_SHARED`: log bumps (lattice, landmarks), and log weights."""
 
-    def start(self, surprise: Floats) -> Floats:
+    def starts(self, surprise: Floats) -> Floats:
         """Start in the frame whose landmarks drew the most responses."""
-        values = super().start(surprise)
-        starts = np.tile(values, (len(self.frames()), 1))
+        starts = np.tile(super().starts(surprise), (len(self.frames()), 1))
         starts[:, len(_SHARED) : len(_SHARED) + self.frames().shape[1]] = self.frames()
         bumps = (np.exp(self.log_bumps(each[len(_SHARED) :])[0]) for each in starts)
-        return starts[np.argmax([surprise @ each.sum(axis=1) for each in bumps])]
+        return starts[[np.argmax([surprise @ each.sum(axis=1) for each in bumps])]]
 
     def factor(self, own: Floats) -> Floats:
         log_sharpness, selectivity, log_background = own[:3].tolist()
@@ -154,6 +153,12 @@ class EvenAngles(_Landmarks):
 
     def frames(self) -> Floats:
         return np.linspace(-np.pi, np.pi, 12, endpoint=False)[:, None] / self.count
+
+    def starts(self, surprise: Floats) -> Floats:
+        """Also start a third of the way round to each neighbour: unequal weights can mislead."""
+        starts = np.tile(super().starts(surprise), (3, 1))
+        starts[:, len(_SHARED)] += np.array([0, -1, 1]) * 2 * np.pi / self.count / 3
+        return starts
 
     def log_bumps(self, own: Floats) -> tuple[Floats, Floats]:
         phases = own[0] + np.arange(self.count) * 2 * np.pi / self.count

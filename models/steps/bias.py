@@ -25,9 +25,8 @@ class BiasMap:
     ----------
     places : ndarray
         Points of the space.
-    means : ndarray of shape (places, parts)
-        In degrees: one signed number on a circle, and a vector on the sphere. NaN where there
-        are too few steps.
+    means : ndarray
+        The mean offset at each, as from `Space.offsets`. NaN where there are too few steps.
     errors : ndarray of shape (places,)
         Their standard errors along one dimension, over the steps' units.
     """
@@ -45,23 +44,18 @@ class BiasMap:
 
 def map_bias(steps: Steps, offsets: Floats) -> BiasMap:
     """Average the steps' own offsets, or a theory's, by angle or by position on the sphere."""
-    space = steps.space
-    if isinstance(space, Circle):
-        forward = steps.stimuli[:, ::-1] * [-1, 1]
-        along = np.vecdot(offsets, forward)[:, None]
-        return _average(steps, space, steps.stimuli, space.degrees(along))
-    if space == SO3:
-        starts = positions(steps.stimuli)
-        moves = SPHERE.offsets(starts, positions(space.move(steps.stimuli, offsets)))
-        return _average(steps, SPHERE, starts, np.degrees(moves))
-    return _average(steps, space, steps.stimuli, np.degrees(offsets))
+    if steps.space != SO3:
+        return _average(steps, steps.space, steps.stimuli, offsets)
+    starts = positions(steps.stimuli)
+    ends = positions(SO3.move(steps.stimuli, offsets))
+    return _average(steps, SPHERE, starts, SPHERE.offsets(starts, ends))
 
 
 def map_roll_bias(steps: Steps, offsets: Floats) -> BiasMap:
     """On SO(3), average the change of roll by the stimulus's roll."""
     circle = Circle()
     rolls = circle.locate(mode_rolls(steps.stimuli)[:, None])
-    return _average(steps, circle, rolls, np.degrees(offsets[:, 2:]))
+    return _average(steps, circle, rolls, offsets[:, 2:] * circle.forward(rolls))
 
 
 def _average(steps: Steps, space: Space, points: Floats, values: Floats) -> BiasMap:

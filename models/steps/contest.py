@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from models.arrays import Floats
-from models.resampling import LEVEL, Estimate, interval
+from models.resampling import Estimate, interval
 from models.steps.data import Steps
 from models.steps.estimates import (
     FittedParameter,
@@ -93,7 +93,7 @@ class Ranking:
     def beats(self, first: str, second: str) -> bool:
         """Return whether the first theory clearly does better than the second."""
         lead = self.lead(first, second)
-        return lead.p_value < LEVEL and lead.value > _NEGLIGIBLE_LEAD
+        return lead.tested_range.low > 0 and lead.value > _NEGLIGIBLE_LEAD
 
     @cached_property
     def best(self) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from models.arrays import Floats
-from models.resampling import Estimate, few_units_factor, sums_by, widest_interval
+from models.resampling import LEVEL, Estimate, few_units_factor, sums_by, widest_interval
 from models.steps.data import Steps
 from models.steps.fitting import FactorFit
 from models.steps.held_out import Candidate
@@ -49,11 +49,12 @@ class Lead:
         return Estimate.normal(self.value, self.error, units=self.units)
 
     @property
-    def p_value(self) -> float:
-        """Of a one-sided t-test against no lead."""
-        from scipy.special import stdtr
+    def tested_range(self) -> Estimate:
+        """The lead with its 90% interval, which is above 0 if a one-sided test at 5% finds it."""
+        from scipy.special import stdtrit
 
-        return float(stdtr(self.units - 1, -self.value / max(self.error, 1e-12)))
+        reach = self.error * float(stdtrit(self.units - 1, 1 - LEVEL))
+        return Estimate(self.value, self.value - reach, self.value + reach)
 
 
 def unit_errors(by_unit: Floats, steps: Steps) -> Floats:

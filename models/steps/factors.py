@@ -54,9 +54,9 @@ class Factor:
         """If so, each fold must find its own start, or it would learn from held-out steps."""
         return False
 
-    def start(self, surprise: Floats) -> Floats:
-        """Choose first values, given how many more responses each cell had than expected."""
-        return np.array([parameter.start for parameter in self.parameters])
+    def starts(self, surprise: Floats) -> Floats:
+        """Choose rows of first values, given how many more responses each cell had than expected."""
+        return np.array([[parameter.start for parameter in self.parameters]])
 
     def pull(self, values: Floats) -> Pull:
         return self.fixed_pull

@@ -126,5 +126,14 @@ def _predict_without(baseline: Baseline, candidates: list[Candidate], fold: int)
 
 
 def _cold_start(no_bias: FactorFit, factor: Factor, training: np.ndarray) -> Floats:
-    surprise = no_bias.likelihood.surprise(no_bias.prediction, training)
-    return np.concatenate([no_bias.values, factor.start(surprise)])
+    """Choose first values from the training steps alone. Of several, follow each a little way."""
+    likelihood = no_bias.likelihood
+    surprise = likelihood.surprise(no_bias.prediction, training)
+    starts = [np.concatenate([no_bias.values, own]) for own in factor.starts(surprise)]
+    if len(starts) == 1:
+        return starts[0]
+    fits = [
+        fit_factor(likelihood, factor, start=start, training=training, tolerance=_FAR_BEHIND)
+        for start in starts
+    ]
+    return max(fits, key=lambda fit: fit.objective(training)).values

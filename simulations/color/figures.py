@@ -16,7 +16,7 @@ from models.efficiency import Frontier
 from models.naming_systems import word_informativeness
 from simulations.color.controls import STEPS, Rotations
 from simulations.color.portrait import Line, Portrait, centroids, line_colors, palette_picture
-from simulations.reporting import ACCENT, GRAY, INK, SMALLEST_TEXT, WIDTH, panel_figure, shorten
+from simulations.reporting import ACCENT, GRAY, INK, SMALLEST_TEXT, WIDTH, panel_figure, shortened
 
 # The whole bifurcation diagram's axes, as shares of the figure, so that a page can draw over them.
 WHOLE_AXES = (0.15, 0.17, 0.83, 0.74)
@@ -71,7 +71,7 @@ def bifurcations(branches: Branches, betas: Sequence[float], marked: Mapping[str
     last = 1 + 1.15 * (max(*betas, *marked.values(), 1.002) - 1)
     branches.draw(axes, (branches.betas <= last) & (branches.weights > _THINNEST), branches.betas)
     for number, (name, beta) in enumerate(sorted(marked.items(), key=lambda each: each[1]), 1):
-        axes.axvline(beta, color=INK, linewidth=0.6, label=f"{number}. {shorten(name, 22)}")
+        axes.axvline(beta, color=INK, linewidth=0.6, label=f"{number}. {shortened(name, width=22)}")
         axes.annotate(
             str(number),
             (beta, 1),
@@ -135,7 +135,7 @@ def portraits(columns: Mapping[str, Mapping[str, Portrait]]) -> Figure:
     strip_height = WIDTH / across * len(ROWS) / HUES + 0.2  # with its title
     figure, panels = panel_figure([across], [3 * len(kinds) * strip_height + 0.5])
     for panel, (title, column) in zip(panels, columns.items(), strict=False):
-        lines = [shorten(line, 88 // across) for line in title.splitlines()]
+        lines = [shortened(line, width=88 // across) for line in title.splitlines()]
         panel.suptitle("\n".join(lines), size=8, weight="bold", parse_math=False)
         _draw_portraits(panel, kinds, column)
     return figure

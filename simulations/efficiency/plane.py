@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from models.arrays import Floats
 from models.naming_systems import complexity_accuracy
 from simulations.efficiency.evaluation import Evaluation
-from simulations.reporting import ACCENT, GRAY, INK, SMALLEST_TEXT, WARM, panel_figure, shorten
+from simulations.reporting import ACCENT, GRAY, INK, SMALLEST_TEXT, WARM, panel_figure, shortened
 
 _MOST_LABELS = 8
 
@@ -102,7 +102,7 @@ def _draw_near(axes: Axes, plane: Plane) -> None:
         # Labels point inward, to stay in the panel, and take turns above and below.
         to_the_right = place[0] < middle
         axes.annotate(
-            shorten(name, 24),
+            shortened(name, width=24),
             place,
             (5 if to_the_right else -5, -10 if number % 2 else 5),
             textcoords="offset points",

@@ -33,7 +33,7 @@ from simulations.reporting import (
     WARM,
     WIDTH,
     panel_figure,
-    shorten,
+    shortened,
 )
 
 _LONGEST_NAME = 40  # characters that fit in half of the width
@@ -105,7 +105,7 @@ def trajectories(backdrop: Backdrop, panels: Mapping[str, Sequence[Row]]) -> Fig
     terms = sorted({row["terms"] for row in every})
     for axes, (title, rows) in zip(grid, panels.items(), strict=True):
         backdrop.draw(axes, every)
-        axes.set_title(shorten(title, _LONGEST_NAME), parse_math=False)
+        axes.set_title(shortened(title, width=_LONGEST_NAME), parse_math=False)
         axes.plot([], "x", color=INK, ms=4, mew=0.8, label="start")
         for _, generations in groupby(rows, lambda row: row["chain"]):
             chain = list(generations)
@@ -142,7 +142,7 @@ def by_generation(means: Sequence[Row]) -> Figure:
                 np.array([row[key] for row in rows], float)
                 for key in ("generation", "mean", "low", "high")
             )
-            label = shorten(learner, _LONGEST_NAME)
+            label = shortened(learner, width=_LONGEST_NAME)
             axes.plot(at, mean, ".-", color=color, lw=1, ms=3, label=label)
             axes.fill_between(at, low, high, color=color, alpha=0.18, lw=0)
         tallest = max(row["mean"] for row in means if row["measure"] == measure)
@@ -181,7 +181,8 @@ def rotations(by_learner: Mapping[str, Mapping[str, Floats]]) -> Figure:
         for (learner, added), color in zip(by_learner.items(), _LEARNER_COLORS, strict=False):
             if added:
                 mean, half = mean_interval(added[measure])
-                label = f"{shorten(learner, _LONGEST_NAME)} ({count_chains(len(added[measure]))})"
+                name = shortened(learner, width=_LONGEST_NAME)
+                label = f"{name} ({count_chains(len(added[measure]))})"
                 axes.plot(STEPS, mean, color=color, lw=1, label=label)
                 axes.fill_between(STEPS, mean - half, mean + half, color=color, alpha=0.18, lw=0)
         reach = 2.5 * max(
@@ -226,7 +227,7 @@ def maps_through_time(
             axes.text(left, top, label, size=SMALLEST_TEXT, va="bottom")
         axes.set_xlim(0, maps_across * step_across)
         axes.set_ylim((maps_down - 1) * step_down + height, height - step_down)
-        title = f"Chain {shorten(name, 11)}, {terms} terms"
+        title = f"Chain {shortened(name, width=11)}, {terms} terms"
         axes.set_title(title, loc="left", size=7.5, weight="bold", pad=2, parse_math=False)
     return figure
 
@@ -236,7 +237,7 @@ def named_maps(maps: Mapping[str, Floats]) -> Figure:
     figure, panels = _grid(len(maps), columns=2, height=1.25)
     for axes, (title, picture) in zip(panels, maps.items(), strict=True):
         _show(axes, picture)
-        axes.set_title(shorten(title, _LONGEST_NAME), parse_math=False)
+        axes.set_title(shortened(title, width=_LONGEST_NAME), parse_math=False)
     return figure
 
 
@@ -276,7 +277,7 @@ def namers(backdrop: Backdrop, rows: Sequence[Row]) -> Figure:
         xlim=(-0.03, 1.03),
         ylim=(len(rows) + 0.6, 0.4),
     )
-    names = [f"{n}. {shorten(row['learner'], 22)}" for n, row in enumerate(rows, 1)]
+    names = [f"{n}. {shortened(row['learner'], width=22)}" for n, row in enumerate(rows, 1)]
     ladder.set_yticks(at, names, size=SMALLEST_TEXT, parse_math=False)
     ladder.grid(axis="y", color="#eef0f4")
     _legend(left, [plane], columns=2)

@@ -3,7 +3,7 @@
 from simulations.reporting.figures import Drawing, save_figures
 from simulations.reporting.page import data_url, write_page
 from simulations.reporting.panels import Picture, panel_figure
-from simulations.reporting.style import ACCENT, GRAY, INK, SMALLEST_TEXT, WARM, WIDTH, shorten
+from simulations.reporting.style import ACCENT, GRAY, INK, SMALLEST_TEXT, WARM, WIDTH, shortened
 
 __all__ = [
     "ACCENT",
@@ -17,6 +17,6 @@ __all__ = [
     "data_url",
     "panel_figure",
     "save_figures",
-    "shorten",
+    "shortened",
     "write_page",
 ]

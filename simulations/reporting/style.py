@@ -1,6 +1,7 @@
 """The sizes and colors of every figure."""
 
 from typing import Any
+from unicodedata import east_asian_width
 
 WIDTH = 7.2  # inches: a journal page's two columns
 SMALLEST_TEXT = 7  # points: 9 pixels on a phone, in a panel of half of WIDTH
@@ -22,13 +23,14 @@ STYLE: Any = {
 }
 
 
-def shorten(name: str, most: int) -> str:
-    """Return at most so many characters of a name, keeping both of its ends.
+def shortened(word: str, *, width: int = 24) -> str:
+    """Cut the middle out of a long word. A Chinese character counts as two letters.
 
-    >>> shorten("openai:some-model-of-2024", 15)
-    'openai:…of-2024'
+    >>> shortened("three quarters from the left", width=15)
+    'three q…he left'
     """
-    if len(name) <= most:
-        return name
-    kept = (most - 1) // 2
-    return f"{name[:kept]}…{name[-kept:]}"
+    letters = sum(2 if east_asian_width(letter) in "WF" else 1 for letter in word)
+    if letters <= width:
+        return word
+    kept = (width - 1) * len(word) // letters // 2
+    return f"{word[:kept]}…{word[-kept:]}"

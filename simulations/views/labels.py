@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from typing import Any
-from unicodedata import east_asian_width
 
 import numpy as np
 from matplotlib import patheffects
@@ -12,24 +11,11 @@ from matplotlib.backend_bases import RendererBase
 from matplotlib.text import Text
 
 from models.arrays import Floats
-from simulations.reporting import INK, SMALLEST_TEXT
+from simulations.reporting import INK, SMALLEST_TEXT, shortened
 
 _MOST_SPOTS = 60  # that are tried for a word before it is moved aside
 _GRID = np.mgrid[0:1:41j, 0:1:41j].reshape(2, -1).T  # over the axes, for a word that is moved aside
 _GAP_POINTS = 1
-
-
-def shortened(word: str, *, width: int = 24) -> str:
-    """Cut the middle out of a long word. A Chinese character counts as two letters.
-
-    >>> shortened("three quarters from the left", width=15)
-    'three q…he left'
-    """
-    letters = sum(2 if east_asian_width(letter) in "WF" else 1 for letter in word)
-    if letters <= width:
-        return word
-    kept = (width - 1) * len(word) // letters // 2
-    return f"{word[:kept]}…{word[-kept:]}"
 
 
 def label(axes: Axes, x: float, y: float, text: str, *, light: bool = False) -> Text:

@@ -10,10 +10,10 @@ from models.arrays import Floats
 from models.nameability import nameability
 from models.rotations import azimuth_elevation
 from models.semantics import embed
-from simulations.reporting import ACCENT, SMALLEST_TEXT, panel_figure
+from simulations.reporting import ACCENT, SMALLEST_TEXT, panel_figure, shortened
 from simulations.views.drawers import PANEL_HEIGHT, CircleDrawer, Drawer
 from simulations.views.evidence import Names
-from simulations.views.labels import name_regions, shortened
+from simulations.views.labels import name_regions
 from simulations.views.pictures import show_picture
 
 _MOST_WORDS = 30

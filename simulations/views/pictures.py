@@ -10,7 +10,7 @@ from experiments.stimuli.mesh import Mesh
 from experiments.stimuli.sketch import sketch
 from models import Circle, InputError
 from models.arrays import Floats
-from simulations.views.labels import shortened
+from simulations.reporting import shortened
 
 _PIXELS = 200
 

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from models import SPHERE, Circle, Space
-from models.arrays import Floats
+from models.arrays import Floats, unit
 from models.rotations import FACES, azimuth_elevation
 
 _AT_A_FACE_DEG = 20
+_LOOK_AHEAD = np.radians(50)
 
 
 def face_at(space: Space, point: Floats) -> str | None:
@@ -42,3 +43,11 @@ def place_words(place: Mapping[str, Any]) -> str:
     if place["face"]:
         return f"the {place['face']}"
     return f"azimuth {place['azimuth_deg']:z.0f}°, elevation {place['elevation_deg']:z.0f}°"
+
+
+def direction_words(space: Space, start: Floats, end: Floats) -> str:
+    """Say what a small move is toward: larger or smaller angles, or the face that it nears most."""
+    if isinstance(space, Circle):
+        return "larger angles" if (end - start) @ space.forward(start) > 0 else "smaller angles"
+    ahead = space.move(start, _LOOK_AHEAD * unit(space.offsets(start, end)))
+    return "the " + max(FACES, key=lambda face: float(ahead @ FACES[face]))

@@ -114,7 +114,7 @@ def test_scores_are_the_derivatives_of_the_log_probability(space):
     likelihood = likelihood_of(unbiased(space, np.random.default_rng(0), 500, guesses=0))
     factor = axes_candidates(likelihood.windows)[-1]
     start = np.concatenate(
-        [fit_factor(likelihood, Factor()).values, factor.start(np.zeros(len(LATTICES[space])))]
+        [fit_factor(likelihood, Factor()).values, factor.starts(np.zeros(len(LATTICES[space])))[0]]
     )
     fit = FactorFit(likelihood, factor, start + 0.05)
     for scores, step in zip(fit.scores, 0.005 * np.eye(len(start)), strict=True):
@@ -188,7 +188,7 @@ def test_the_interval_of_a_lead_is_students_over_people():
     expected = stats.ttest_1samp(by_person / 10, 0)
     lead = Lead.of(by_person, steps)
     assert (lead.estimate.low, lead.estimate.high) == pytest.approx(expected.confidence_interval())
-    assert lead.p_value == pytest.approx(expected.pvalue / 2)
+    assert lead.tested_range.low == pytest.approx(expected.confidence_interval(0.9).low)
 
 
 @pytest.mark.parametrize(

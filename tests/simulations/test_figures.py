@@ -11,16 +11,16 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from models import SO3, SPHERE, Circle, ViewModel
+from experiments.dataset import read_dataset
+from models import SO3, SPHERE, Circle, InputError, ViewModel
 from models.projection import project
-from simulations.reporting import WARM
+from simulations.reporting import WARM, shortened
 from simulations.reporting.style import STYLE
 from simulations.views import AnalysisOptions, analyze_views, fit_views, naming_figures
 from simulations.views.analysis import figures
-from simulations.views.drawers import drawer_for, find_colors
+from simulations.views.drawers import drawer_for
 from simulations.views.fitting import model_figures
-from simulations.views.labels import shortened
-from tests.simulations.small_data import of_3d_views, on_a_circle
+from tests.simulations.small_data import of_3d_views
 
 QUICK = AnalysisOptions(bootstrap=100, rotations=100, lattice_points=100, fine_points=400)
 MAPS = drawer_for(SPHERE)
@@ -139,14 +139,14 @@ def test_a_chain_that_crosses_zero_is_not_drawn_across_the_circle():
 
 
 def test_colors_go_along_the_angle_axis(tmp_path):
-    data = on_a_circle(tmp_path, period=180)
-    assert find_colors(data) == (None, None)
+    (tmp_path / "canonical.csv").write_text("object,angle\nline,170")
+    assert read_dataset(tmp_path, period=180).colors is None
     (tmp_path / "colors.csv").write_text("angle,srgb\n0,#FF0000\n90,0000ff\n")
-    colors, problem = find_colors(data)
+    data = read_dataset(tmp_path, period=180)
     axes = Figure().subplots()
-    drawer_for(data.space, colors=colors).frame(axes)
+    drawer_for(data.space, colors=data.colors).frame(axes)
     (strip,) = axes.findobj(LineCollection)
-    assert problem is None
+    assert "colors.csv" in data.hashes
     assert strip.get_colors()[[0, 90, -1], :3].tolist() == [[1, 0, 0], [0, 0, 1], [1, 0, 0]]
 
 
@@ -159,8 +159,8 @@ def test_colors_go_along_the_angle_axis(tmp_path):
         ("", "colors.csv has no rows"),
     ],
 )
-def test_bad_colors_are_left_out_with_a_reason(tmp_path, rows, problem):
-    data = on_a_circle(tmp_path)
+def test_bad_colors_are_refused(tmp_path, rows, problem):
+    (tmp_path / "canonical.csv").write_text("object,angle\nhue,170")
     (tmp_path / "colors.csv").write_text("angle,srgb\n" + rows)
-    colors, reason = find_colors(data)
-    assert colors is None and reason.startswith(problem)
+    with pytest.raises(InputError, match=problem):
+        read_dataset(tmp_path, period=360)

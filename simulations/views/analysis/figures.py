@@ -14,13 +14,21 @@ from models.arrays import Floats
 from models.divergence_tests import DivergenceTests
 from models.nameability import EntropyAlongChains
 from models.resampling import LEVEL, Z_95
-from simulations.reporting import ACCENT, GRAY, INK, SMALLEST_TEXT, WARM, WIDTH, panel_figure
+from simulations.reporting import (
+    ACCENT,
+    GRAY,
+    INK,
+    SMALLEST_TEXT,
+    WARM,
+    WIDTH,
+    panel_figure,
+    shortened,
+)
 from simulations.views.analysis.canonical import CanonicalViews
 from simulations.views.analysis.rejections import Rejections
 from simulations.views.drawers import PANEL_HEIGHT, Drawer
 from simulations.views.evidence import Chains
 from simulations.views.iteration_figures import MOST_VIEWS
-from simulations.views.labels import shortened
 from simulations.views.landmarks import Landmarks, Mode
 from simulations.views.pictures import show_picture, show_titled
 from simulations.views.roll_figures import draw_roll, highest_roll, mode_title

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from matplotlib.figure import Figure
 
 from experiments.dataset.files import file_name
@@ -12,9 +13,9 @@ from experiments.stimuli.mesh import Mesh
 from models import Circle
 from simulations.reporting import Drawing, save_figures, write_page
 from simulations.views import iteration_figures, naming_figures
-from simulations.views.analysis import figures
+from simulations.views.analysis import figures, prior_figures
 from simulations.views.analysis.measures import Analysis, ObjectAnalysis
-from simulations.views.drawers import Drawer, caption_facts, drawer_for, find_colors
+from simulations.views.drawers import Drawer, caption_facts, drawer_for
 from simulations.views.explorer import explorer_object, explorer_values
 from simulations.views.pictures import find_mesh
 from simulations.workers import Workers
@@ -25,13 +26,12 @@ def write_report(
 ) -> None:
     """``numbers`` is the contents of analysis.json, so that the two cannot disagree."""
     meshes = {n: mesh for n in analysis.objects if (mesh := find_mesh(analysis.data, n))}
-    colors, colors_problem = find_colors(analysis.data)
     space = analysis.options.model(analysis.data).space
-    drawer = drawer_for(space, colors=colors)
+    drawer = drawer_for(space, colors=analysis.data.colors)
     drawings = {
         (name, kind): Drawing(f"{file_name(name)}-{kind}", draw, each.provenance)
         for name, each in analysis.objects.items()
-        for kind, draw in _figures(each, drawer, meshes.get(name))
+        for kind, draw in _figures(each, numbers["objects"][name], drawer, meshes.get(name))
     }
     if meshes:
         drawings["", "objects"] = Drawing("objects", partial(figures.objects, meshes), ())
@@ -57,7 +57,7 @@ def write_report(
             name: caption_facts(drawer, has_roll=_has_roll(each))
             for name, each in analysis.objects.items()
         },
-        colors_problem=colors_problem,
+        space=caption_facts(drawer, has_roll=False),
         most_views=iteration_figures.MOST_VIEWS,
     )
 
@@ -69,7 +69,7 @@ def _has_roll(found: ObjectAnalysis) -> bool:
 
 
 def _figures(
-    found: ObjectAnalysis, drawer: Drawer, mesh: Mesh | None
+    found: ObjectAnalysis, numbers: dict[str, Any], drawer: Drawer, mesh: Mesh | None
 ) -> Iterator[tuple[str, Callable[[], Figure]]]:
     if (chains := found.chains) and found.divergences:
         layers = {"Memory data": chains.comparison.memory_kde}
@@ -83,6 +83,13 @@ def _figures(
         yield "convergence", partial(figures.convergence, chains, found.divergences)
         if found.landmarks:
             yield "modes", partial(figures.modes, chains, drawer, found.landmarks, mesh)
+    if found.mixing:
+        yield "mixing", partial(prior_figures.mixing, found.mixing)
+    if prior := found.prior:
+        places = prior.peaks
+        if found.landmarks:
+            places = np.array([mode.position for mode in found.landmarks.modes])
+        yield "prior", partial(prior_figures.prior, prior.prior, drawer, numbers["modes"], places)
     if found.names:
         yield "names", partial(naming_figures.distributions, found.names, drawer, mesh)
         yield "nameability", partial(naming_figures.nameabilities, found.names, drawer)

@@ -124,7 +124,7 @@ def _modes(found: ObjectAnalysis) -> list[dict[str, Any]]:
 
 def _divergences(tests: DivergenceTests, *, tested: bool) -> dict[str, Any]:
     """Lists are by iteration, from 0."""
-    significant = np.flatnonzero(tests.p < LEVEL) if tested else []
+    significant = np.flatnonzero((tests.p < LEVEL) & tested)
     return {
         "jsd": [None, *tests.jsd.tolist()],
         "standard_error": [None, *tests.errors.tolist()],

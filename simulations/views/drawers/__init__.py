@@ -1,11 +1,7 @@
 """Drawing a space: as a map of the sphere, or as curves against the angle of a circle."""
 
-import logging
-
-from experiments.dataset import DataSet
-from experiments.dataset.angle_colors import AngleColors, read_angle_colors
-from experiments.dataset.folder import find_table
-from models import Circle, InputError, Space
+from experiments.dataset.angle_colors import AngleColors
+from models import Circle, Space
 from simulations.views.drawers.base import PANEL_HEIGHT, Band, Drawer
 from simulations.views.drawers.circle import CircleDrawer
 from simulations.views.drawers.sphere import SphereDrawer
@@ -18,10 +14,7 @@ __all__ = [
     "SphereDrawer",
     "caption_facts",
     "drawer_for",
-    "find_colors",
 ]
-
-_log = logging.getLogger("viewchain")
 
 
 def drawer_for(space: Space, *, colors: AngleColors | None = None) -> Drawer:
@@ -29,21 +22,6 @@ def drawer_for(space: Space, *, colors: AngleColors | None = None) -> Drawer:
     if isinstance(space, Circle):
         return CircleDrawer(space, colors)
     return SphereDrawer(space)
-
-
-def find_colors(data: DataSet) -> tuple[AngleColors | None, str | None]:
-    """Return a circle's colors, if it has a colors.csv, and the reason if that cannot be used."""
-    if not (isinstance(data.space, Circle) and data.folder.is_dir()):
-        return None, None
-    path = find_table(data.folder, "colors.csv")
-    if path is None:
-        return None, None
-    try:
-        return read_angle_colors(path, data.space), None
-    except InputError as error:
-        # No number depends on the colors, so they are not worth the loss of a long run.
-        _log.warning("The figures have no color strip: %s", error)
-        return None, str(error).replace(str(path), path.name)
 
 
 def caption_facts(drawer: Drawer, *, has_roll: bool) -> dict[str, bool]:

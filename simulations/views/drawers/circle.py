@@ -81,7 +81,7 @@ class CircleDrawer(Drawer):
         label: str | None = None,
         band: Band | None = None,
     ) -> None:
-        toward_larger_angles = points[:, ::-1] * [-1, 1]
+        toward_larger_angles = self.space.forward(points)
 
         def signed_degrees(vectors: Floats) -> Floats:
             return self.space.degrees(np.vecdot(vectors, toward_larger_angles))

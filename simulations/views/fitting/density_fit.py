@@ -1,6 +1,6 @@
 """The paper's fit: the view model's densities against those of the chains, by Pearson's r."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -108,6 +108,30 @@ class DensityFit:
     @property
     def reconstructions(self) -> Floats:
         return models.reconstructions(self.evidence.source, self.meanings, self.encoder)
+
+    def notes(self) -> Iterator[str]:
+        """What a reader must know of the model before quoting the numbers."""
+        if self.model.ib_steps is not None:
+            yield f"The encoders are not IB optima: they had --ib-steps {self.model.ib_steps}."
+        if self.model.sampled_percepts:
+            yield "Percepts were sampled, once a chain, so r varies a little with --seed."
+        if self.one_word:
+            yield (
+                "The paper's fit has a single word, which is where IB ends at any β ≤ 1. Its "
+                "chains only climb the average meaning, so it is no evidence for categories."
+            )
+        if self.amplitude < 0.5:
+            yield (
+                f"In the paper's fit, the model's bias is only {self.amplitude:.0%} as strong as "
+                "the data's. r measures where a bias lies, not its strength."
+            )
+        for name in self.on_edge:
+            if not (name == "beta" and self.one_word):
+                yield (
+                    f"In the paper's fit, the best {name} ({self.parameters[name]:g}) is on the "
+                    "edge of its grid, so a better one may lie beyond. Give another grid with a "
+                    f"--{name.replace('_', '-')} for each value."
+                )
 
 
 def fit_densities(

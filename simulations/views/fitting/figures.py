@@ -68,8 +68,8 @@ def surface(fit: DensityFit) -> Figure:
 
     image = heat.imshow(fit.surface[:, :, sigma_s].T, origin="lower", aspect="auto")
     heat.plot(beta, sigma_p, **STAR)
-    heat.set_xticks(*_ticks(model.betas))
-    heat.set_yticks(*_ticks(model.sigma_ps))
+    heat.set_xticks(*grid_ticks(model.betas))
+    heat.set_yticks(*grid_ticks(model.sigma_ps))
     heat.set_xlabel("β", size=_SYMBOL_SIZE)
     heat.set_ylabel(_SIGMA_P, size=_SYMBOL_SIZE)
     heat.set_title(f"Correlation r at {_SIGMA_S} = {model.sigma_ss[sigma_s]:g}", size=_SYMBOL_SIZE)
@@ -78,7 +78,7 @@ def surface(fit: DensityFit) -> Figure:
     line.plot(fit.surface.max(axis=(0, 1)), "o-", color=ACCENT, markersize=3.5, label="any β")
     line.axhline(fit.one_word_r, color=GRAY, linestyle="--", label="one word")
     line.plot(sigma_s, fit.r, **STAR)
-    line.set_xticks(*_ticks(model.sigma_ss))
+    line.set_xticks(*grid_ticks(model.sigma_ss))
     line.set_xlabel(_SIGMA_S, size=_SYMBOL_SIZE)
     line.set_ylabel("Correlation r")
     line.set_title(f"The best at each {_SIGMA_S}", size=_SYMBOL_SIZE)
@@ -116,6 +116,6 @@ def rolls(found: Rolls) -> Figure:
     return figure
 
 
-def _ticks(values: Sequence[float]) -> tuple[range, list[str]]:
+def grid_ticks(values: Sequence[float]) -> tuple[range, list[str]]:
     every = -(-len(values) // 7)
     return range(0, len(values), every), [f"{value:.3g}" for value in values[::every]]

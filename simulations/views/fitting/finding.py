@@ -11,6 +11,8 @@ from simulations.views.wording import MATCHING, capitalized, listed
 
 Numbers = Mapping[str, Any]
 
+_MOST = 0.8  # of IB's gain
+
 # Each theory's title in tables and figures.
 TITLES = {
     "no_bias": "No bias",
@@ -140,8 +142,8 @@ def _size(numbers: Numbers) -> str:
         sentence += f", which is {part} of the bias that can be measured"
     if place := numbers["strongest_bias"]:
         sentence += (
-            f"; that bias is strongest near {place_words(place)}, where responses move by "
-            f"{place['mean_error_deg']:.0f}° on average"
+            f"; that bias is strongest near {place_words(place)}, where responses move "
+            f"{place['mean_error_deg']:.0f}° toward {place['toward']}"
         )
     return f"{capitalized(sentence)}."
 
@@ -152,6 +154,12 @@ def _caveat(numbers: Numbers) -> str:
     words_win = contest["winner"] in OF_WORDS
     if contest["held_out"] != "people":
         return "Too few participants are known to hold people out, so this may not hold for others."
+    if pulls := _pulls_on_roll(contest):
+        return pulls
+    if contest["winner"] == "ib":
+        ib, one_word = (contest["models"][name]["gain"]["value"] for name in ("ib", "one_word"))
+        if one_word > _MOST * ib:
+            return f"Categories add little, though: a model with none gains {one_word / ib:.0%} as much."
     if words_win and "shape" in contest["left_out"]:
         return (
             "The stimulus's own looks were not among the rivals, since "
@@ -165,6 +173,19 @@ def _caveat(numbers: Numbers) -> str:
             f"(p = {numbers['p_value']:.2g}), but it has no rival without words."
         )
     return _papers_fit(numbers) if numbers["r"] is not None else ""
+
+
+def _pulls_on_roll(contest: Numbers) -> str:
+    """On SO(3), say which rolls the axes draw memory to, if that theory holds its own."""
+    parameters = contest["models"]["axes"]["parameters"]
+    if "axes" not in contest["tied"] or contest["winner"] == "no_bias":
+        return ""
+    rolls = [
+        f"{roll.replace('_', ' ')} ({parameters[roll]['value']:.1f} times the mean pull)"
+        for roll in ("upright", "sideways", "upside_down")
+        if roll in parameters and parameters[roll]["interval"][0] > 1
+    ]
+    return f"In roll, memory is drawn to {listed(rolls)}." if rolls else ""
 
 
 def _papers_fit(numbers: Numbers) -> str:

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from experiments.dataset import DataSet
+from experiments.dataset.angle_colors import AngleColors
 from experiments.stimuli.appearance import color_appearance, mesh_appearance
 from experiments.stimuli.mesh import Mesh
 from models import SO3, Circle, InputError, Space, positions
@@ -18,28 +19,18 @@ Looks = Callable[[Floats], Mapping[str, Floats]]
 def find_looks(data: DataSet, name: str, space: Space) -> Looks:
     """Return a function that measures the stimulus at each point of a lattice, or say why not."""
     if isinstance(space, Circle):
-        import csv
-
-        if not (data.folder / "colors.csv").exists():
-            raise InputError("there is no colors.csv to say how the stimulus looks")
-        rgb = (
-            np.array(
-                [
-                    [int(r["srgb"][i : i + 2], 16) for i in (1, 3, 5)]
-                    for r in csv.DictReader((data.folder / "colors.csv").open())
-                ]
-            )
-            / 255
-        )
-        return partial(_of_colors, rgb, space)
-    if mesh := find_mesh(data.folder, name):
+        if data.colors is None:
+            raise InputError(data.unread.get("colors.csv", "there is no colors.csv"))
+        return partial(_of_colors, data.colors)
+    if mesh := find_mesh(data, name):
         return partial(_of_mesh, mesh, space)
     raise InputError(f"the data set has no mesh of {name} in objects/")
 
 
-def _of_colors(srgb: Floats, circle: Circle, lattice: Floats) -> dict[str, Floats]:
-    nearest = circle.snap(lattice, circle.lattice(len(srgb)))
-    return {name: values[nearest] for name, values in color_appearance(srgb).items()}
+def _of_colors(colors: AngleColors, lattice: Floats) -> dict[str, Floats]:
+    wheel = colors.circle.lattice(360)
+    nearest = colors.circle.snap(lattice, wheel)
+    return {name: values[nearest] for name, values in color_appearance(colors.at(wheel)).items()}
 
 
 def _of_mesh(mesh: Mesh, space: Space, lattice: Floats) -> dict[str, Floats]:

@@ -9,34 +9,39 @@ from matplotlib.figure import Figure
 
 from experiments.dataset.files import file_name
 from experiments.stimuli.mesh import Mesh
-from models import Circle
+from models import SO3, Circle
+from models.steps.bias import map_bias, map_roll_bias
+from models.steps.contest import Contest
 from simulations.reporting import Drawing, save_figures, write_page
 from simulations.views import naming_figures
-from simulations.views.drawers import Drawer, caption_facts, drawer_for, find_colors
+from simulations.views.drawers import Drawer, caption_facts, drawer_for
 from simulations.views.explorer import explorer_object, explorer_values
-from simulations.views.fitting import figures, model_figures
+from simulations.views.fitting import figures, model_figures, theory_figures
 from simulations.views.fitting.density_fit import DensityFit
+from simulations.views.fitting.finding import TITLES, finding_across
 from simulations.views.fitting.fit import Fit
+from simulations.views.fitting.theory_figures import Biases, Gains
 from simulations.views.pictures import find_mesh
 from simulations.workers import Workers
 
 
 def write_report(fit: Fit, numbers: dict[str, Any], folder: Path, workers: Workers) -> None:
     """``numbers`` is the contents of fit.json, so that the two cannot disagree."""
-    colors, colors_problem = find_colors(fit.data)
-    drawer = drawer_for(fit.model.space, colors=colors)
+    drawer = drawer_for(fit.model.space, colors=fit.data.colors)
     drawings, spheres, spaces = {}, [], {}
-    for name, whole in fit.objects.items():
-        each = whole.densities
-        mesh, chains = find_mesh(fit.data, name), each.evidence.chains
-        for kind, draw in _figures(each, drawer, mesh):
-            drawings[name, kind] = Drawing(
-                f"{file_name(name)}-{kind}", draw, each.evidence.provenance
-            )
-        spaces[name] = caption_facts(drawer, has_roll=chains.has_roll)
-        if not isinstance(chains.space, Circle):
-            layers = {"Memory data": chains.comparison.memory_kde, "Model": each.model_kde}
-            spheres.append(explorer_object(name, chains, mesh, layers))
+    for name, each in fit.objects.items():
+        mesh = find_mesh(fit.data, name)
+        wanted = [*_theory_figures(each.contest, drawer)] if each.contest else []
+        if densities := each.densities:
+            wanted += _papers_figures(densities, drawer, mesh)
+            chains = densities.evidence.chains
+            if not isinstance(chains.space, Circle):
+                layers = {"Memory data": chains.comparison.memory_kde, "Model": densities.model_kde}
+                spheres.append(explorer_object(name, chains, mesh, layers))
+        for kind, draw in wanted:
+            drawings[name, kind] = Drawing(f"{file_name(name)}-{kind}", draw, each.provenance)
+        spaces[name] = caption_facts(drawer, has_roll=bool(each.chains and each.chains.has_roll))
+    contests = [each.contest for each in fit.objects.values() if each.contest]
     write_page(
         "fit.html",
         folder / "report.html",
@@ -44,13 +49,30 @@ def write_report(fit: Fit, numbers: dict[str, Any], folder: Path, workers: Worke
         **explorer_values(spheres),
         pictures=save_figures(drawings, folder / "figures", workers),
         provenance=sorted({kind for each in drawings.values() for kind in each.provenance}),
+        space=caption_facts(drawer, has_roll=False),
         spaces=spaces,
-        colors_problem=colors_problem,
-        theories={},
+        titles=TITLES,
+        theory_names={name for contest in contests for name in contest.theories},
+        finding_across=numbers["across_objects"] and finding_across(numbers["across_objects"]),
+        papers_notes={
+            name: [*each.densities.notes()] if each.densities else []
+            for name, each in fit.objects.items()
+        },
     )
 
 
-def _figures(
+def _theory_figures(contest: Contest, drawer: Drawer) -> Iterator[tuple[str, Callable[[], Figure]]]:
+    yield "theories", partial(theory_figures.gains, Gains.of(contest))
+    yield "bias", partial(theory_figures.biases, Biases.of(contest, map_bias), drawer)
+    if contest.steps.space == SO3:
+        rolls = Biases.of(contest, map_roll_bias)
+        axis = "Roll of the stimulus, degrees"
+        yield "roll-bias", partial(theory_figures.biases, rolls, drawer_for(Circle()), axis=axis)
+    if ib := contest.theories.get("ib"):
+        yield "ridge", partial(theory_figures.ridge, ib)
+
+
+def _papers_figures(
     fit: DensityFit, drawer: Drawer, mesh: Mesh | None
 ) -> Iterator[tuple[str, Callable[[], Figure]]]:
     yield "converged", partial(figures.converged, fit, drawer, mesh)

@@ -15,7 +15,7 @@ from simulations.records import record, write_json
 from simulations.views.fitting.density_fit import DensityFit
 from simulations.views.fitting.finding import finding
 from simulations.views.fitting.fit import Fit, ObjectFit
-from simulations.views.places import place_numbers
+from simulations.views.places import direction_words, place_numbers
 from simulations.workers import Workers
 
 _OF_THE_PAPERS_FIT = (
@@ -52,7 +52,7 @@ def summary(fit: Fit) -> dict[str, Any]:
 
 def _numbers(fit: ObjectFit, model: ViewModel) -> dict[str, Any]:
     counts: dict[str, object] = {}
-    notes = [*_model_notes(fit.densities)] if fit.densities else []
+    notes = [*fit.densities.notes()] if fit.densities else []
     for part in (fit.chains, fit.names, fit.steps):
         if part:
             counts |= part.counts()
@@ -100,8 +100,13 @@ def _strongest_bias(steps: Steps) -> dict[str, Any] | None:
     place = bias.strongest()
     if place is None:
         return None
-    size = float(np.linalg.norm(bias.means[place]))
-    return place_numbers(bias.space, bias.places[place]) | {"mean_error_deg": size}
+    size = float(bias.space.degrees(np.linalg.norm(bias.means, axis=1))[place])
+    start = bias.places[place]
+    end = bias.space.move(start, bias.means[place])
+    return place_numbers(bias.space, start) | {
+        "mean_error_deg": size,
+        "toward": direction_words(bias.space, start, end),
+    }
 
 
 def _lattice_notes(steps: Steps, model: ViewModel) -> Iterator[str]:
@@ -112,31 +117,6 @@ def _lattice_notes(steps: Steps, model: ViewModel) -> Iterator[str]:
             f"lattice's cells ({model.space.degrees(spacing):.0f}°), which blurs any bias. Give "
             "more --lattice-points."
         )
-
-
-def _model_notes(fit: DensityFit) -> Iterator[str]:
-    """What a reader must know of the model before quoting the numbers."""
-    if fit.model.ib_steps is not None:
-        yield f"The encoders are not IB optima: they had --ib-steps {fit.model.ib_steps}."
-    if fit.model.sampled_percepts:
-        yield "Percepts were sampled, once a chain, so r varies a little with --seed."
-    if fit.one_word:
-        yield (
-            "The paper's fit has a single word, which is where IB ends at any β ≤ 1. Its chains "
-            "only climb the average meaning, so it is no evidence for categories."
-        )
-    if fit.amplitude < 0.5:
-        yield (
-            f"In the paper's fit, the model's bias is only {fit.amplitude:.0%} as strong as the "
-            "data's. r measures where a bias lies, not its strength."
-        )
-    for name in fit.on_edge:
-        if not (name == "beta" and fit.one_word):
-            yield (
-                f"In the paper's fit, the best {name} ({fit.parameters[name]:g}) is on the edge "
-                "of its grid, so a better one may lie beyond. Give another grid with a "
-                f"--{name.replace('_', '-')} for each value."
-            )
 
 
 def _arrays(fit: DensityFit) -> dict[str, Any]:

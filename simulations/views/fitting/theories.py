@@ -20,6 +20,7 @@ from models.steps.held_out import Baseline, Candidate, fit_candidates
 from models.steps.likelihood import StepLikelihood
 from models.steps.windows import Windows
 from simulations.views.evidence import Names, random_for
+from simulations.views.fitting.looks import Looks
 from simulations.workers import Workers
 
 # In the order that breaks ties. Those without words come first, so that words get credit only
@@ -64,7 +65,7 @@ class Materials:
     steps: Steps
     words: list[Words]  # one for each naming variance
     canonical: ViewList | None
-    looks: Callable[[Floats], Mapping[str, Floats]] | None  # measures them at each lattice point
+    looks: Looks | None  # measures them at each lattice point
     missing: dict[str, str]  # the reason, for each theory that is left out
 
 
@@ -188,7 +189,7 @@ def _no_bias(windows: Windows) -> Iterator[Factor]:
     yield Factor()
 
 
-def _shape(looks: Callable[[Floats], Mapping[str, Floats]], windows: Windows) -> Iterator[Factor]:
+def _shape(looks: Looks, windows: Windows) -> Iterator[Factor]:
     """Yield mixtures of the features, each of which may draw memory to it or away from it."""
     features = looks(windows.lattice)
     directions = np.array([[-1], [1]]) if len(features) == 1 else Circle().lattice(_MIXTURES)
