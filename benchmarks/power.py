@@ -27,19 +27,24 @@ SIZES = (25, 50, 100, 200, 400, 800, 1600, 3200)
 GOAL = 0.8
 _OBJECTS = 4  # each with its own names, among which the data sets are shared out
 
-Method = Callable[[World, int, int], list[str]]
+# For each data set, the winner under each of some labels.
+Method = Callable[[World, int, int], list[dict[str, str]]]
 
 
-def by_steps(world: World, chains: int, sets: int, *, without: str = "") -> list[str]:
+def by_steps(world: World, chains: int, sets: int) -> list[dict[str, str]]:
     world = shared_world(world)
-    contests = (world.contest(world.data(chains, seed)) for seed in range(sets))
-    return [
-        Ranking([name for name in each.theories if name != without], each.lead).winner
-        for each in contests
-    ]
+    winners = []
+    for seed in range(sets):
+        contest = world.contest(world.data(chains, seed))
+        # The contest of densities does not have `categories`, which is IB's closest rival.
+        same_rivals = [name for name in contest.theories if name != "categories"]
+        winners.append(
+            {"steps": contest.winner, "same rivals": Ranking(same_rivals, contest.lead).winner}
+        )
+    return winners
 
 
-def by_densities(checkout: Path, world: World, chains: int, sets: int) -> list[str]:
+def by_densities(checkout: Path, world: World, chains: int, sets: int) -> list[dict[str, str]]:
     naming = world.without_memory.naming["object"]
     memories = [world.data(chains, seed).memory["object"] for seed in range(sets)]
     arrays = (
@@ -54,64 +59,57 @@ def by_densities(checkout: Path, world: World, chains: int, sets: int) -> list[s
         stdout=subprocess.PIPE,
         check=True,
     )
-    return finished.stdout.decode().split()
+    return [{"densities": winner} for winner in finished.stdout.decode().split()]
 
 
-def success_rates(
-    method: Method, kind: str, bias_share: float, sets: int, seed: int
-) -> list[float]:
-    """Return the share of data sets won by the truth at each size, until it is past the goal."""
-    worlds = [World(kind, seed + number, bias_share) for number in range(_OBJECTS)]
-    rates: list[float] = []
+def success_rates(method: Method, worlds: list[World], sets: int) -> dict[str, list[float]]:
+    """Return the share of data sets that the truth wins at each size, until that meets the goal."""
+    truth = TRUTHS[worlds[0].kind]
+    rates: dict[str, list[float]] = {}
     for chains in SIZES:
-        work = partial(_call, method, chains, sets // _OBJECTS)
-        winners = np.concatenate(Workers().map(work, worlds, kind, pure_python=True))
-        rates.append(float((winners == TRUTHS[kind]).mean()))
-        if rates[-1] >= GOAL:
+        work = partial(method, chains=chains, sets=sets // len(worlds))  # type: ignore[call-arg]
+        batches = Workers().map(work, worlds, truth, pure_python=True)
+        winners = [each for batch in batches for each in batch]
+        for label in winners[0]:
+            rates.setdefault(label, []).append(float(np.mean([w[label] == truth for w in winners])))
+        if all(each[-1] >= GOAL for each in rates.values()):
             break
     return rates
 
 
 def chains_needed(rates: list[float]) -> float:
-    """Interpolate to the goal. It is infinite if no size reaches it."""
+    """Interpolate to where the rate stays at the goal. It is infinite if no size gets there."""
     if rates[-1] < GOAL:
         return np.inf
-    sizes = np.log(SIZES[: len(rates)])
-    return float(np.exp(np.interp(GOAL, rates[-2:], sizes[-2:])))
-
-
-def _call(method: Method, chains: int, sets: int, world: World) -> list[str]:
-    return method(world, chains, sets)
+    short = [number for number, rate in enumerate(rates) if rate < GOAL]
+    if not short:
+        return SIZES[0]
+    around = slice(short[-1], short[-1] + 2)
+    return float(np.exp(np.interp(GOAL, rates[around], np.log(SIZES[around]))))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--released", type=Path, metavar="CHECKOUT")
     parser.add_argument("--sets", type=int, default=20, help="for each size")
+    parser.add_argument("--kind", action="append", choices=KINDS, help="by default, all")
     parser.add_argument("--seed", type=int, default=2027)
     options = parser.parse_args()
-
-    def needed(label: str, method: Method, kind: str, strength: str) -> float:
-        rates = success_rates(method, kind, STRENGTHS[strength], options.sets, options.seed)
-        at_sizes = ", ".join(f"{n}: {rate:.0%}" for n, rate in zip(SIZES, rates, strict=False))
-        print(f"{kind}, {strength}, by {label}: {at_sizes}", flush=True)
-        return chains_needed(rates)
+    methods: list[Method] = [by_steps]
+    if options.released:
+        methods.append(partial(by_densities, options.released.resolve()))
 
     rows = []
-    for kind, strength in product(KINDS, STRENGTHS):
-        ours = {kind: needed("steps", by_steps, kind, strength)}
-        if kind == "ib":  # The contest of densities did not have this close rival.
-            label = "ib, with no `categories`"
-            ours[label] = needed(label, partial(by_steps, without="categories"), kind, strength)
-        theirs = np.nan
-        if options.released:
-            released = partial(by_densities, options.released.resolve())
-            theirs = needed("densities", released, kind, strength)
-        for label, chains in ours.items():
-            rows.append(
-                (label, strength, f"{chains:.0f}", f"{theirs:.0f}", f"{theirs / chains:.1f}")
-            )
-    print_table(("Truth", "Bias", "By steps", "By densities", "Ratio"), rows)
+    for kind, (strength, share) in product(options.kind or KINDS, STRENGTHS.items()):
+        worlds = [World(kind, options.seed + number, share) for number in range(_OBJECTS)]
+        needed = {}
+        for method in methods:
+            for label, rates in success_rates(method, worlds, options.sets).items():
+                shown = ", ".join(f"{n}: {rate:.0%}" for n, rate in zip(SIZES, rates, strict=False))
+                print(f"{kind}, {strength}, {label}: {shown}", flush=True)
+                needed[label] = chains_needed(rates)
+        rows.append((kind, strength, *(f"{chains:.0f}" for chains in needed.values())))
+    print_table(("Truth", "Bias", *needed), rows)
     print(f"inf: more than {SIZES[-1]:,} chains. No size under {SIZES[0]} is tried.")
 
 

@@ -24,6 +24,9 @@ from models.steps.factors import WEIGHT_COUNT, Factor, Parameter, Shaped, descri
 from models.steps.windows import Windows
 
 CIRCLE_COUNTS = (2, 3, 4, 5, 6, 8)
+# More angles than this all weigh the same. With weights of their own they could draw any curve,
+# and would be no theory: eight come near the ceiling on people's memory for hue.
+_MOST_WEIGHTED = 4
 _FACE_POINTS = np.array(list(FACES.values()))
 _NO_TURN = np.array(SO3.no_turn, float)
 _NEGLIGIBLE = -30  # as a logarithm; products of smaller numbers are slow
@@ -144,18 +147,25 @@ class EvenAngles(_Landmarks):
     count: int
 
     @property
+    def is_weighted(self) -> bool:
+        return self.count <= _MOST_WEIGHTED
+
+    @property
     def sharpness(self) -> float:
         return Faces.SHARPNESS * (self.count / 4) ** 2
 
     @property
     def parameters(self) -> Sequence[Parameter]:
-        return [*_SHARED, _TURN, *[_LOG_WEIGHT] * self.count]
+        weights = [_LOG_WEIGHT] * self.count if self.is_weighted else []
+        return [*_SHARED, _TURN, *weights]
 
     def frames(self) -> Floats:
         return np.linspace(-np.pi, np.pi, 12, endpoint=False)[:, None] / self.count
 
     def starts(self, surprise: Floats) -> Floats:
         """Also start a third of the way round to each neighbour: unequal weights can mislead."""
+        if not self.is_weighted:
+            return super().starts(surprise)
         starts = np.tile(super().starts(surprise), (3, 1))
         starts[:, len(_SHARED)] += np.array([0, -1, 1]) * 2 * np.pi / self.count / 3
         return starts
@@ -163,7 +173,8 @@ class EvenAngles(_Landmarks):
     def log_bumps(self, own: Floats) -> tuple[Floats, Floats]:
         phases = own[0] + np.arange(self.count) * 2 * np.pi / self.count
         landmarks = np.array([np.cos(phases), np.sin(phases)])
-        return self.sharpness * (self.windows.lattice @ landmarks - 1), own[1:]
+        log_weights = own[1:] if self.is_weighted else np.zeros(self.count)
+        return self.sharpness * (self.windows.lattice @ landmarks - 1), log_weights
 
     def describe(self, values: Floats) -> dict[str, Floats]:
         own = values[:, len(_SHARED) :]

@@ -55,7 +55,7 @@ class Factor:
         return False
 
     def starts(self, surprise: Floats) -> Floats:
-        """Choose rows of first values, given how many more responses each cell had than expected."""
+        """Choose rows of first values, from how many more responses each cell had than expected."""
         return np.array([[parameter.start for parameter in self.parameters]])
 
     def pull(self, values: Floats) -> Pull:

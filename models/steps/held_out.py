@@ -5,14 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.arrays import Floats, Ints
+from models.arrays import Floats, Ints, normalize
 from models.steps.data import FOLDS
 from models.steps.factors import Factor
 from models.steps.fitting import TOLERANCE, FactorFit, fit_factor
 from models.steps.likelihood import StepLikelihood
 
-_ROUGHLY = 2  # nats, over all steps, like the next
-_FAR_BEHIND = 5
+_ROUGHLY = 2  # nats, over all steps
 _MOST_AVERAGED = 12
 
 
@@ -106,23 +105,32 @@ def _predict_without(baseline: Baseline, candidates: list[Candidate], fold: int)
 
     Taking only the best would charge a theory with many near ties for the luck of that choice.
     """
-    from scipy.special import logsumexp, softmax
-
     training = baseline.folds != fold
     if candidates[0].factor.has_local_optima:
         no_bias = baseline.without[fold]
         starts = [(each.factor, _cold_start(no_bias, each.factor, training)) for each in candidates]
     else:
         objectives = np.array([each.objective_without[fold] for each in candidates])
-        order = np.argsort(-objectives, kind="stable")[:_MOST_AVERAGED]
-        likely = order[objectives[order] > objectives.max() - _FAR_BEHIND]
+        likely = np.argsort(-objectives, kind="stable")[:_MOST_AVERAGED]
         starts = [(candidates[number].factor, candidates[number].values) for number in likely]
     fits = [
         fit_factor(baseline.likelihood, factor, start=start, training=training)
         for factor, start in starts
     ]
-    weights = softmax([fit.objective(training) - len(fit.values) for fit in fits])  # Akaike's
-    return logsumexp([fit.log_probability for fit in fits], axis=0, b=weights[:, None])
+    weights = _chances_of_being_best(fits, training)
+    return np.log(weights @ np.exp([fit.log_probability for fit in fits]))
+
+
+def _chances_of_being_best(fits: list[FactorFit], training: np.ndarray) -> Floats:
+    """Weigh each fit by the chance that other people would have preferred it to the best one."""
+    from scipy.special import ndtr
+
+    units = fits[0].likelihood.steps.units
+    merits = np.array([fit.objective(training) - len(fit.values) for fit in fits])  # Akaike's
+    by_unit = np.array([np.bincount(units, fit.log_probability * training) for fit in fits])
+    behind = (by_unit - by_unit[merits.argmax()])[:, np.unique(units[training])]
+    errors = behind.std(axis=1) * np.sqrt(behind.shape[1])
+    return normalize(ndtr((merits - merits.max()) / errors.clip(1e-6)))
 
 
 def _cold_start(no_bias: FactorFit, factor: Factor, training: np.ndarray) -> Floats:
@@ -133,7 +141,7 @@ def _cold_start(no_bias: FactorFit, factor: Factor, training: np.ndarray) -> Flo
     if len(starts) == 1:
         return starts[0]
     fits = [
-        fit_factor(likelihood, factor, start=start, training=training, tolerance=_FAR_BEHIND)
+        fit_factor(likelihood, factor, start=start, training=training, tolerance=2 * _ROUGHLY)
         for start in starts
     ]
     return max(fits, key=lambda fit: fit.objective(training)).values

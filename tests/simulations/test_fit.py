@@ -164,7 +164,7 @@ def test_the_output_folder(data, tmp_path):
     assert {link[0] for link in re.findall(r'(?:src|href)="([^"]*)', report)} == {"d", "#"}
     assert (
         sorted(path.suffix for path in (tmp_path / "figures").iterdir())
-        == [".pdf"] * 9 + [".png"] * 9
+        == [".pdf"] * 11 + [".png"] * 11
     )
 
 

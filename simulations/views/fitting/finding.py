@@ -11,7 +11,7 @@ from simulations.views.wording import MATCHING, capitalized, listed
 
 Numbers = Mapping[str, Any]
 
-_MOST = 0.8  # of IB's gain
+_MOST = 0.8  # of the best theory's gain
 
 # Each theory's title in tables and figures.
 TITLES = {
@@ -97,16 +97,21 @@ def _answer(contest: Numbers, drawn_to: Mapping[str, str]) -> str:
     if "ib" not in models:
         ties = ", though it ties with others" if len(contest["tied"]) > 1 else ""
         return f"There are no names to test, and memory is best predicted by {pull(best)}{ties}."
+    gains = {name: each["gain"]["value"] for name, each in models.items()}
+    best_with_words = max(
+        (name for name in gains if name in OF_WORDS), key=lambda name: gains[name]
+    )
     if not with_words:
+        close = gains[best_with_words] > _MOST * gains[best]
+        though = f", though “{TITLES[best_with_words]}” comes close" if close else ""
         return (
             f"Words are not needed to predict this memory: {pull(best)}, which uses none, "
-            "does better than every theory of words."
+            f"does better than every theory of words{though}."
         )
-    best_with_words = max(with_words, key=lambda name: models[name]["gain"]["value"])
     if without_words:
         return (
-            f"These data do not show that words are needed: {pull(best_with_words)} does not "
-            f"clearly beat {pull(winner)}, which uses no words."
+            f"These data do not show that words are needed: {pull(best_with_words)} predicts "
+            f"memory, but ties with {pull(winner)}, which uses no words."
         )
     if winner == "other_naming":
         return (
@@ -159,7 +164,7 @@ def _caveat(numbers: Numbers) -> str:
     if contest["winner"] == "ib":
         ib, one_word = (contest["models"][name]["gain"]["value"] for name in ("ib", "one_word"))
         if one_word > _MOST * ib:
-            return f"Categories add little, though: a model with none gains {one_word / ib:.0%} as much."
+            return f"Categories add little: a model with none gains {one_word / ib:.0%} as much."
     if words_win and "shape" in contest["left_out"]:
         return (
             "The stimulus's own looks were not among the rivals, since "
