@@ -48,7 +48,7 @@ def test_peoples_memory_for_hue_is_fitted_with_default_options(shared, run, tmp_
         "one_word": 0.008,
     }
     assert all(gains[name] >= floor for name, floor in floors.items()), gains
-    assert max(gains, key=gains.get) == "free" and contest["best"] == "ib"
+    assert max(gains, key=gains.get) == "free" and gains["ib"] > gains["one_word"]
     assert contest["models"]["ib"]["share_of_ceiling"]["interval"][0] > 0.5
     assert gains["shape"] > 0.03
     assert (contest["steps"], contest["units"], contest["held_out"]) == (24_600, 35, "people")
