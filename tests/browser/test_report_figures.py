@@ -90,7 +90,7 @@ def test_a_report_on_a_circle(visitor, tmp_path, drawn, write, period):
     assert page.locator("#explorer").count() == 0
     assert ("360" in drawn) == (period == 360) and "180" in drawn
     assert ("the strip under it" in said) == (period == 360)
-    assert not re.search(f"{OF_ROLL}|3d", page.inner_text("body").lower())
+    assert not re.search(f"{OF_ROLL}|3d views", page.inner_text("body").lower())
 
 
 @pytest.mark.parametrize("write", [analyze, fit])

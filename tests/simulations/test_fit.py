@@ -161,7 +161,7 @@ def test_the_output_folder(data, tmp_path):
     report = (tmp_path / "report.html").read_text("utf-8")
     assert "Simulated data" in report and "Not fitted: thin" in report and "<b>" not in report
     assert f"{r:.3f}" in report and "edge of its grid" in report
-    assert {link[0] for link in re.findall(r'(?:src|href)="([^"]*)', report)} == {"d", "#"}
+    assert {link[0] for link in re.findall(r'(?:src|href)="([^"]*)', report)} == {"d"}
     assert (
         sorted(path.suffix for path in (tmp_path / "figures").iterdir())
         == [".pdf"] * 11 + [".png"] * 11

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from experiments.dataset.files import file_name
 from experiments.stimuli.mesh import Mesh
-from models import SO3, Circle
+from models import SO3, SPHERE, Circle
 from models.steps.bias import map_bias, map_roll_bias
 from models.steps.contest import Contest
 from simulations.reporting import Drawing, save_figures, write_page
@@ -63,8 +63,10 @@ def write_report(fit: Fit, numbers: dict[str, Any], folder: Path, workers: Worke
 
 def _theory_figures(contest: Contest, drawer: Drawer) -> Iterator[tuple[str, Callable[[], Figure]]]:
     yield "theories", partial(theory_figures.gains, Gains.of(contest))
-    yield "bias", partial(theory_figures.biases, Biases.of(contest, map_bias), drawer)
-    if contest.steps.space == SO3:
+    on_so3 = contest.steps.space == SO3
+    of_places = drawer_for(SPHERE) if on_so3 else drawer
+    yield "bias", partial(theory_figures.biases, Biases.of(contest, map_bias), of_places)
+    if on_so3:
         rolls = Biases.of(contest, map_roll_bias)
         axis = "Roll of the stimulus, degrees"
         yield "roll-bias", partial(theory_figures.biases, rolls, drawer_for(Circle()), axis=axis)
