@@ -46,6 +46,7 @@ class Recovery:
     estimates: list[Estimate]
     late_share: float
     mixed: bool
+    observer_fits: bool
 
 
 def recover(observers: Observers, chains: int, seed: int) -> Recovery:
@@ -62,6 +63,7 @@ def recover(observers: Observers, chains: int, seed: int) -> Recovery:
         estimates=[found.prior.weights[number] for number in order],
         late_share=found.landmarks.modes[first].weight,
         mixed=found.mixing.mixed,
+        observer_fits=found.prior.prior.observer_fits,
     )
 
 
@@ -81,11 +83,24 @@ def main() -> None:
             (each.truths[0], each.late_share, *vars(each.estimates[0]).values()) for each in found
         ]
         truth, late, value, low, high = (f"{mean:.0%}" for mean in np.mean(firsts, axis=0))
-        shares = covered[:, 0].mean(), covered.mean(), np.mean([each.mixed for each in found])
+        shares = (
+            covered[:, 0].mean(),
+            covered.mean(),
+            *np.mean([(each.mixed, each.observer_fits) for each in found], axis=0),
+        )
         rows.append(
             (name, truth, late, f"{value} ({low} to {high})", *(f"{s:.0%}" for s in shares))
         )
-    header = "Observers", "Truth", "Late share", "Estimate", "Covered", "All modes covered", "Mixed"
+    header = (
+        "Observers",
+        "Truth",
+        "Late share",
+        "Estimate",
+        "Covered",
+        "All modes covered",
+        "Mixed",
+        "Observer fits",
+    )
     print_table(header, rows)
 
 

@@ -21,7 +21,7 @@ from models.spaces import density
 from models.steps.contest import Contest
 from simulations.views.evidence import Names, gather_names, random_for
 from simulations.views.fitting.fit import gather_materials
-from simulations.views.fitting.theories import Words, compare_theories, solve_words
+from simulations.views.fitting.theories import THEORIES, Words, compare_theories, solve_words
 from simulations.views.step_data import gather_steps
 from simulations.workers import Workers
 
@@ -37,21 +37,8 @@ OF_SHAPE = (
     "a prior on tilted, unequal faces",
 )
 # Each kind of world, and the theory that is true in it.
-TRUTHS = {
-    **{
-        name: name
-        for name in (
-            "no_bias",
-            "frequency",
-            "one_word",
-            "nameability",
-            "categories",
-            "ib",
-            "other_naming",
-        )
-    },
-    **dict.fromkeys(OF_SHAPE, "axes"),
-}
+TRUTHS = {name: name for name in THEORIES if name not in ("axes", "shape")}
+TRUTHS |= dict.fromkeys(OF_SHAPE, "axes")
 # The share of the variance of an error that is bias. In people's memory for hue it is about 0.12.
 STRENGTHS = {"weak": 0.03, "strong": 0.2}
 _DEFAULT_MODEL = ViewModel()

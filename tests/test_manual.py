@@ -23,6 +23,7 @@ from models.rotations import matrices
 from tests.experiments.lab import PROLIFIC, Lab, prolific_ids
 from tests.experiments.payments.mock_prolific import MockProlific
 from tests.experiments.test_storage import lose_database
+from tests.simulations.test_circle import to_the_obliques, write_steps
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -70,6 +71,8 @@ def workspace(tmp_path, monkeypatch, shared):
     Path("foreign/canonical.csv").write_text("\n".join([header, *rows]))
     tasks = Memory(chains=15, iterations=4), Naming(views=60, names_per_view=2)
     write_dataset(tmp_path / "data", 0, {"shoe": tasks})
+    Path("orientations").mkdir()
+    write_steps(Path("orientations"), 180, to_the_obliques, people=6, each=30)
     return tmp_path
 
 

@@ -35,6 +35,7 @@ def read_data(
     naming: Path | None = None,
     *,
     period: float | None = None,
+    with_trials: bool = True,
 ) -> "DataSet":
     """A study is exported first."""
     from experiments.dataset import read_dataset
@@ -43,7 +44,7 @@ def read_data(
     if is_study(data):
         collection.export(data, out / "data")
         data = out / "data"
-    return read_dataset(data, naming, convention, period=period)
+    return read_dataset(data, naming, convention, period=period, with_trials=with_trials)
 
 
 def task_table(data: Path, out: Path, task: str, cohort: str | None) -> Path:

@@ -166,7 +166,7 @@ def views(
         EvaluationOptions(betas=betas, seed=seed),
         start_work("efficiency", out, jobs, scheduler),
     )
-    dataset = read_data(data, out, convention)
+    dataset = read_data(data, out, convention, with_trials=False)
     domains = view_domains(dataset, objects or (), sigma_p, options, workers)
     write_domains(domains, out, dataset.hashes, {"sigma_p": sigma_p}, workers)
     for each in domains:

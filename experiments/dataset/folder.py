@@ -104,6 +104,7 @@ def read_dataset(
     convention: str | None = None,
     *,
     period: float | None = None,
+    with_trials: bool = True,
 ) -> DataSet:
     """Read and check the tables of a data set folder.
 
@@ -118,6 +119,8 @@ def read_dataset(
     period : float, optional
         For a circle, the degrees after which the stimulus repeats. By default it is ``period``
         in the folder's ``study.json``, or else 360.
+    with_trials : bool
+        False skips ``trials.csv``, the largest table.
 
     Returns
     -------
@@ -150,7 +153,7 @@ def read_dataset(
     trials, colors, unread = {}, None, {}
     # Other platforms have files of these names too. Without our columns, they are not ours.
     try:
-        trials = read("trials.csv", read_trials)
+        trials = read("trials.csv", read_trials) if with_trials else {}
     except MissingColumnError as error:
         unread["trials.csv"] = str(error)
     reader.check_period(folder)

@@ -174,9 +174,11 @@ class ViewReader:
             raise InputError(
                 f"{folder}: no angle is over 2π; for radians, give --convention radians"
             )
-        if self.period is None and np.ptp(angles) <= 180:
+        # A few responses may lie past the ends, if nobody wrapped them.
+        low, high = np.quantile(angles, [0.025, 0.975])
+        if self.period is None and high - low <= 200:
             raise InputError(
-                f"{folder}: the angles only go from {angles.min():g}° to {angles.max():g}°. Give "
+                f"{folder}: nearly all angles are from {low:.0f}° to {high:.0f}°. Give "
                 "--period 180 if the stimulus repeats after half a turn, as a line does, or "
                 "--period 360 if it does not"
             )

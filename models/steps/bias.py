@@ -13,6 +13,7 @@ from models.steps.data import Steps
 
 _PLACES = {"circle": 120, "sphere": 130}
 _SMOOTHING_DEG = {"circle": 5, "sphere": 9}  # the kernel's SD
+_SURE_Z = 2
 _FEWEST_STEPS = 8  # near a place, for its mean to be shown
 _MOST_UNITS = 100  # More are taken in as many groups.
 
@@ -38,8 +39,19 @@ class BiasMap:
 
     def strongest(self) -> int | None:
         """Find the place whose bias is largest, after taking off two standard errors."""
-        sure = np.linalg.norm(self.means, axis=1) - 2 * self.errors
+        sure = np.linalg.norm(self.means, axis=1) - _SURE_Z * self.errors
         return int(np.nanargmax(sure)) if (sure > 0).any() else None
+
+    def attractors(self) -> list[int]:
+        """On a circle, find the places at which the bias reliably falls through zero."""
+        signed = np.vecdot(self.means, Circle().forward(self.places))
+        sure = np.flatnonzero(np.abs(signed) > _SURE_Z * self.errors)
+        found = []
+        for before, after in zip(sure, np.roll(sure, -1), strict=True):
+            between = (before + np.arange((after - before) % len(signed) + 1)) % len(signed)
+            if signed[before] > 0 > signed[after] and not np.isnan(signed[between]).any():
+                found.append(int(between[np.abs(signed[between]).argmin()]))
+        return sorted(found)
 
 
 def map_bias(steps: Steps, offsets: Floats) -> BiasMap:

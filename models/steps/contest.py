@@ -22,7 +22,7 @@ from models.steps.held_out import Baseline, Candidate, cross_validate
 
 CEILING = "free"
 # A smaller lead, in bits a trial, can come from the unevenness of the lattice's cells.
-_NEGLIGIBLE_LEAD = 0.001
+NEGLIGIBLE_LEAD = 0.001
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ class Ranking:
     def beats(self, first: str, second: str) -> bool:
         """Return whether the first theory clearly does better than the second."""
         lead = self.lead(first, second)
-        return lead.tested_range.low > 0 and lead.value > _NEGLIGIBLE_LEAD
+        return lead.tested_range.low > 0 and lead.value > NEGLIGIBLE_LEAD
 
     @cached_property
     def best(self) -> str:
@@ -155,7 +155,7 @@ class Contest:
 
     def share_of_ceiling(self, name: str) -> Estimate | None:
         """Estimate a theory's gain over the ceiling's. None if the ceiling's may be nothing."""
-        if self.ranking.gain(CEILING).low <= 0:
+        if self.ranking.gain(CEILING).low <= NEGLIGIBLE_LEAD:
             return None
         own, ceiling = (self.theories[each].bits_by_unit for each in (name, CEILING))
         resampled = self.draws @ own / np.maximum(self.draws @ ceiling, 1e-9)

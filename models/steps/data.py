@@ -64,6 +64,13 @@ class Steps:
         return max(float(np.median(self.errors)) / _MEDIAN_LENGTHS[self.space.dimensions], 1e-3)
 
     @cached_property
+    def coverage(self) -> float:
+        """The share of the space that is within a typical error of some stimulus."""
+        places = self.space.lattice(1000)
+        nearest = self.stimuli[self.space.snap(places, self.stimuli)]
+        return float((self.space.distance(places, nearest) <= np.median(self.errors)).mean())
+
+    @cached_property
     def plausible(self) -> np.ndarray:
         """Which responses are near enough to their stimuli to be memories rather than guesses."""
         return self.errors < _GUESS_BEYOND * self.typical_sd * self.imprecision

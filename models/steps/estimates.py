@@ -135,5 +135,9 @@ def _draw_values(fit: FactorFit, rng: np.random.Generator) -> list[Floats]:
 def _describe(fit: FactorFit, values: Floats) -> dict[str, Floats]:
     """Turn rows of values into the quantities that are reported."""
     guess_rate, noise, own = np.split(values, [1, fit.shared_count], axis=1)
-    noise_deg = fit.likelihood.steps.space.degrees(fit.likelihood.noise_sd(noise))
-    return fit.factor.describe(own) | {"noise_deg": noise_deg, "guess_rate": guess_rate[:, 0]}
+    degrees = fit.likelihood.steps.space.degrees
+    of_noise = fit.likelihood.describe_noise(noise)
+    described = fit.factor.describe(own) | {"noise_deg": degrees(of_noise["sd"])}
+    if "offset" in of_noise:
+        described["offset_deg"] = degrees(of_noise["offset"])
+    return described | {"guess_rate": guess_rate[:, 0]}

@@ -15,11 +15,11 @@ from models.arrays import Floats
 from models.steps.factors import Factor, Parameter
 from models.steps.likelihood import Prediction, StepLikelihood
 
-TOLERANCE = 0.05  # nats, over all steps
+_TOLERANCE = 0.05  # nats, over all steps
 _MOST_UPDATES = 60
 _MOST_HALVINGS = 6
 _GUESS_RATE = Parameter(0.03, least=1e-4, most=0.95)
-# The weights of the noise's terms: Gaussian, heavy-tailed and, on SO(3), of roll alone.
+# The weights of the noise's terms: Gaussian, heavy-tailed, and any that the space adds.
 _NOISE = (Parameter(0.8, 0, 50, 20), Parameter(0.4, 0, 50, 20), Parameter(0, -50, 50, 20))
 
 
@@ -94,7 +94,7 @@ def fit_factor(
     *,
     start: Floats | None = None,
     training: np.ndarray | None = None,
-    tolerance: float = TOLERANCE,
+    tolerance: float = _TOLERANCE,
 ) -> FactorFit:
     """Fit a factor to the ``training`` steps, by default all, and score every step."""
     if training is None:

@@ -8,7 +8,7 @@ import numpy as np
 from models.arrays import Floats, Ints, normalize
 from models.steps.data import FOLDS
 from models.steps.factors import Factor
-from models.steps.fitting import TOLERANCE, FactorFit, fit_factor
+from models.steps.fitting import FactorFit, fit_factor
 from models.steps.likelihood import StepLikelihood
 
 _ROUGHLY = 2  # nats, over all steps
@@ -59,34 +59,38 @@ class Candidate:
 
 def fit_candidates(baseline: Baseline, factors: Iterable[Factor]) -> list[Candidate]:
     """Fit each factor to all the steps. It is quickest if neighbours in the list are alike."""
-    likelihood = baseline.likelihood
     everything = np.ones(len(baseline.folds), bool)
-    trainings = [baseline.folds != fold for fold in range(FOLDS)]
     candidates: list[Candidate] = []
     for factor in factors:
-        if candidates and not factor.has_local_optima:
-            start = candidates[-1].values
-        else:
+        if factor.has_local_optima or not candidates:
             start = _cold_start(baseline.whole, factor, everything)
-        rough = not factor.has_local_optima
-        fit = fit_factor(
-            likelihood, factor, start=start, tolerance=_ROUGHLY if rough else TOLERANCE
-        )
-        # The last Newton step is small, so its effect is predicted rather than computed.
-        step, rise = fit.newton_step(everything) if rough else (0 * start, 0)
-        changes = step @ fit.scores
-        log_probability = fit.log_probability + changes - changes**2 / 2
-        without = [fit.objective(each) + fit.newton_step(each)[1] for each in trainings]
-        candidates.append(
-            Candidate(
-                factor=factor,
-                values=(fit.values + step).clip(fit.limits.least, fit.limits.most),
-                objective=fit.objective(everything) + rise,
-                by_unit=np.bincount(likelihood.steps.units, log_probability).astype(float),
-                objective_without=np.array(without),
-            )
-        )
+        else:
+            start = candidates[-1].values
+        candidates.append(_fit_candidate(baseline, factor, start))
     return candidates
+
+
+def _fit_candidate(baseline: Baseline, factor: Factor, start: Floats) -> Candidate:
+    likelihood = baseline.likelihood
+    everything = np.ones(len(baseline.folds), bool)
+    if factor.has_local_optima:
+        fit = fit_factor(likelihood, factor, start=start)
+        step, rise = np.zeros_like(start), 0.0
+    else:
+        # The last Newton step is small, so its effect is predicted rather than computed.
+        fit = fit_factor(likelihood, factor, start=start, tolerance=_ROUGHLY)
+        step, rise = fit.newton_step(everything)
+    changes = step @ fit.scores
+    log_probability = fit.log_probability + changes - changes**2 / 2
+    trainings = (baseline.folds != fold for fold in range(FOLDS))
+    without = [fit.objective(each) + fit.newton_step(each)[1] for each in trainings]
+    return Candidate(
+        factor=factor,
+        values=(fit.values + step).clip(fit.limits.least, fit.limits.most),
+        objective=fit.objective(everything) + rise,
+        by_unit=np.bincount(likelihood.steps.units, log_probability).astype(float),
+        objective_without=np.array(without),
+    )
 
 
 def cross_validate(baseline: Baseline, candidates: list[Candidate]) -> Floats:

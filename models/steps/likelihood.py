@@ -14,7 +14,7 @@ import numpy as np
 
 from models.arrays import Floats, Ints, normalize, unit
 from models.resampling import sums_by
-from models.spaces import SO3
+from models.spaces import SO3, Circle
 from models.steps.data import Steps
 from models.steps.windows import Windows
 
@@ -71,7 +71,8 @@ class StepLikelihood:
 
     The noise is ``exp(Σ weight · term)``. One term is Gaussian and one has heavy tails, so a theory
     cannot gain by giving the noise a better shape. On SO(3) a third lets roll be more or less
-    precise than position. Each step's noise is as wide as its participant's other errors suggest.
+    precise than position. On a circle a third moves every response the same way, which is no pull
+    toward anywhere. Each step's noise is as wide as its participant's other errors suggest.
     """
 
     def __init__(self, steps: Steps, windows: Windows):
@@ -171,14 +172,31 @@ class StepLikelihood:
         """Return the vector from each step's stimulus to the mean of its K: the predicted bias."""
         return np.vecdot(self._offsets, prediction.kernel).T[self.groups.of_steps]
 
-    def noise_sd(self, noise: Floats) -> Floats:
-        """Return the SD in radians, along one dimension, of the noise with each row of weights."""
+    def describe_noise(self, noise: Floats) -> dict[str, Floats]:
+        """Describe the noise with each row of weights, in radians.
+
+        Returns its ``sd`` along one dimension and, on a circle, its ``offset`` to larger angles.
+        """
         some = self.groups.of_steps[:: len(self.steps) // 60 + 1]
         logits = np.tensordot(noise.astype(np.float32), self.noise_terms[:, some], 1)
         kernels = normalize(np.exp(logits.clip(-_LARGEST_LOGIT, _LARGEST_LOGIT)))
-        squares = np.vecdot(kernels, (self._offsets[:, some] ** 2).sum(axis=0))
+        variance = np.vecdot(kernels, (self._offsets[:, some] ** 2).sum(axis=0)).mean(axis=1)
+        described = {}
+        if isinstance(self.steps.space, Circle):
+            described["offset"] = np.vecdot(kernels, self._forward(self._offsets)[some]).mean(
+                axis=1
+            )
+            variance -= described["offset"] ** 2
         of_cells = self.windows.spacing**2 / 12  # from snapping the responses
-        return np.sqrt((squares.mean(axis=1) / self.steps.space.dimensions - of_cells).clip(0))
+        return {
+            "sd": np.sqrt((variance / self.steps.space.dimensions - of_cells).clip(0)),
+            **described,
+        }
+
+    def _forward(self, offsets: Floats) -> Floats:
+        """On a circle, turn offsets into signed distances. Shape (groups, window)."""
+        directions = Circle().forward(self.groups.stimuli).astype(np.float32)
+        return np.einsum("gv,vgw->gw", directions, offsets)
 
     def _offsets_from(self, points: Floats) -> Floats:
         """From a point for each group to each cell of its window. (vector, groups, window)."""
@@ -200,6 +218,10 @@ class StepLikelihood:
         terms = [-half_squares, -np.log1p(half_squares)]
         if self.steps.space == SO3:
             terms.append(-parts[2])
+        if isinstance(self.steps.space, Circle):
+            terms.append(
+                self._forward(offsets) * (self.steps.typical_sd / self._variances(sds))[:, None]
+            )
         return np.array(terms)
 
     def _condition_on_margin(self, margin: float) -> None:

@@ -12,7 +12,8 @@ import numpy as np
 
 from models.arrays import Floats, normalize
 from models.resampling import Estimate, few_units_factor, widest_interval
-from models.steps.factors import Factor
+from models.steps.estimates import Lead
+from models.steps.factors import Factor, Table
 from models.steps.fitting import FactorFit, fit_factor
 from models.steps.likelihood import StepLikelihood
 from models.steps.smooth_factor import SmoothFit, fit_smooth_factor, slope_and_curvature
@@ -26,6 +27,7 @@ _BROAD_SD = 2  # of its broad shape. It is fixed and wide, so as not to make the
 # The fitted steps only approximate the observer's. On exact observers the log prior came out up to
 # about a quarter too steep or too flat, so the draws vary in steepness by this SD.
 _STEEPNESS_SD = 0.15
+_NOTABLE_MISFIT = 0.05  # of the observer's gain
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,8 @@ class Prior:
     lattice: Floats
     density: Floats
     draws: Floats  # (2, draws, lattice)
+    observer_fits: bool  # False if people clearly do not answer as the observer would
+    offset: float  # on a circle, by which every response is moved to larger angles; in radians
 
     def weights(self, shares: Floats) -> list[Estimate]:
         """Estimate the mass in regions, given each cell's share in each. (lattice, regions)."""
@@ -59,7 +63,26 @@ def estimate_prior(likelihood: StepLikelihood, rng: np.random.Generator) -> Prio
     steepness = rng.lognormal(0, _STEEPNESS_SD, (2, _DRAWS, 1))
     drawn = steepness * ((smooth.coefficients + errors) @ basis.T)
     density = _equilibrium(smooth.fit, basis @ smooth.coefficients)
-    return Prior(likelihood.windows.lattice, density, _equilibrium(smooth.fit, drawn))
+    noise = likelihood.describe_noise(no_bias.values[None, 1 : no_bias.shared_count])
+    return Prior(
+        lattice=likelihood.windows.lattice,
+        density=density,
+        draws=_equilibrium(smooth.fit, drawn),
+        observer_fits=not _shifts_fit_better(smooth.fit, no_bias),
+        offset=float(noise["offset"][0]) if "offset" in noise else 0,
+    )
+
+
+def _shifts_fit_better(sampled: FactorFit, no_bias: FactorFit) -> bool:
+    """Test whether people report the centre of their belief, rather than a sample of it."""
+    likelihood = sampled.likelihood
+    if sampled.factor.fixed_pull.tilt is None:  # No bias was found.
+        return False
+    either = fit_factor(likelihood, Table(likelihood.windows, sampled.factor.fixed_pull.tilt))
+    steps = likelihood.steps
+    by_unit = np.bincount(steps.units, either.log_probability - sampled.log_probability)
+    gain = (sampled.log_probability - no_bias.log_probability).mean()
+    return bool(Lead.of(by_unit.astype(float), steps).estimate.low > max(_NOTABLE_MISFIT * gain, 0))
 
 
 def _basis(windows: Windows, rough_sd: float) -> Floats:
@@ -112,7 +135,7 @@ def _equilibrium(fit: FactorFit, log_factors: Floats) -> Floats:
     """Return where steps with each factor, and this fit's noise, would end up."""
     windows = fit.likelihood.windows
     of_cells = windows.spacing**2 / 12
-    sd = fit.likelihood.noise_sd(fit.values[None, 1 : fit.shared_count])[0]
+    sd = fit.likelihood.describe_noise(fit.values[None, 1 : fit.shared_count])["sd"][0]
     variance = max(sd**2, of_cells)
     # Snapping responses to cells adds to the noise, which makes the same drift look less steep.
     log_factors = log_factors * (1 + of_cells / variance)

@@ -1,5 +1,6 @@
 """One object's data, checked and placed on a model's lattices."""
 
+import math
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -20,7 +21,8 @@ from models.spaces import Circle, Space, count_cells
 
 MIN_CHAINS = 10
 MIN_NAMED_VIEWS = 24
-MAX_GAP = np.radians(60)  # between any place in a space and the data nearest to it
+MAX_GAP = math.radians(60)  # between any place in a space and the data nearest to it
+_MAX_SEED_GAP = math.radians(95)
 MAX_SAMPLES = 10_000
 
 _VERDICTS = {
@@ -42,6 +44,7 @@ class Chains:
     cells: Ints  # each node's point of that lattice
     convergence: Convergence
     comparison: models.Comparison
+    seeds_are_spread: bool  # over the whole space
 
     @property
     def nodes(self) -> Nodes:
@@ -93,7 +96,12 @@ class Chains:
         nodes, counts = self.nodes, self.counts()
         if "matching" in self.data.conditions:
             yield "These are matching-control chains: they show the controls' bias, not memory's."
-        if verdict := _VERDICTS.get(self.convergence.verdict):
+        if not self.seeds_are_spread:
+            yield (
+                f"The seeds lie in only one part of {self.space.title}, so responses gather there "
+                "with or without a bias, and convergence cannot be shown."
+            )
+        elif verdict := _VERDICTS.get(self.convergence.verdict):
             yield f"{verdict}. Responses are pooled from iteration {self.convergence.pooled_from}."
         if counts["chains_at_last_iteration"] != counts["chains"]:
             yield (
@@ -198,11 +206,16 @@ def gather_chains(data: DataSet, name: str, model: ViewModel) -> Chains:
     lattice, fine = space.lattice(model.lattice_points), space.lattice(model.fine_points)
     cells = space.snap(space.locate(memory.views), fine)
     found = convergence(memory.nodes, cells, fine, model.kde_variance, space=space)
+    seeds = space.locate(memory.views[memory.nodes.iterations == 0])
+    # Leaving a few seeds is then most of the whole change, and would hide any later drift.
+    seeds_are_spread = widest_gap(space, seeds) <= _MAX_SEED_GAP
+    if found.verdict == "converged" and not seeds_are_spread:
+        found = replace(found, verdict="undecided", converged_at=None)
     counts = count_cells(cells, memory.nodes.iterations, len(fine))
     comparison = models.Comparison(
         counts, lattice, fine, model.kde_variance, found.pooled_from, space=space
     )
-    return Chains(memory, space, fine, cells, found, comparison)
+    return Chains(memory, space, fine, cells, found, comparison, seeds_are_spread)
 
 
 def gather_names(data: DataSet, name: str, model: ViewModel) -> Names:

@@ -50,4 +50,4 @@ def direction_words(space: Space, start: Floats, end: Floats) -> str:
     if isinstance(space, Circle):
         return "larger angles" if (end - start) @ space.forward(start) > 0 else "smaller angles"
     ahead = space.move(start, _LOOK_AHEAD * unit(space.offsets(start, end)))
-    return "the " + max(FACES, key=lambda face: float(ahead @ FACES[face]))
+    return "the object's " + max(FACES, key=lambda face: float(ahead @ FACES[face]))

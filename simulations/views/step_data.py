@@ -12,6 +12,7 @@ from models.rotations import roll_varies
 from models.steps.data import Steps
 
 MIN_STEPS = 50
+WELL_COVERED = 0.7  # the share of the space that stimuli must come near
 _FLAT = 0.02  # the SD of positions about a plane, below which they all lie on one circle
 
 
@@ -27,6 +28,7 @@ class StepData:
         return {
             "steps": len(self.steps),
             "steps_from": self.file,
+            "step_coverage": round(self.steps.coverage, 3),
             "step_participants": len(people) or None,
         }
 
@@ -38,6 +40,11 @@ class StepData:
                 f"{self.file} names fewer than {MIN_PEOPLE} participants, so results on steps have "
                 f"intervals over {steps.unit_kind}. They describe these people, and may not hold "
                 "for others."
+            )
+        if steps.coverage < WELL_COVERED:
+            yield (
+                f"The stimuli come near only {steps.coverage:.0%} of {steps.space.title}, so "
+                "little is known of the bias elsewhere."
             )
         if len(self.conditions) > 1:
             names = ", ".join(sorted(self.conditions))

@@ -130,9 +130,7 @@ def test_a_fit_answers_its_title_and_explains_each_theory_before_using_it(visito
     fit(on_a_circle(tmp_path), tmp_path / "out")
     page, _ = read(visitor, tmp_path / "out", drawn)
     assert re.match("(Words|These data do not show that words) ", finding(page))
-    assert re.search(
-        r"gains 0\.\d+ bits a trial .*95% interval.* strongest near \d+°", finding(page)
-    )
+    assert re.search(r"gains 0\.\d+ bits a trial .*95% interval.* drawn to \d+°", finding(page))
     theories = page.locator("table", has_text="Share of the ceiling").locator("td:first-child")
     explained = page.locator(".terms").first.locator("dt").all_inner_texts()
     assert theories.count() == 7 and set(theories.all_inner_texts()) < set(explained)

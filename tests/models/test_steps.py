@@ -68,7 +68,7 @@ def test_probabilities_sum_to_one_however_sharp_the_factor(space):
         make_steps(space, one_stimulus, lattice), participants=np.full(len(lattice), -1)
     )
     factor = Table.of(windows, rng.random((len(lattice),) * 2) ** 20)
-    noise = [30, 2, 5] if space == SO3 else [30, 2]
+    noise = [30, 2] if space == SPHERE else [30, 2, 5]
     fit = FactorFit(
         StepLikelihood(every_response, windows), factor, np.array([0.1, *noise, 2, 1, 1])
     )
@@ -81,11 +81,11 @@ def test_the_fit_recovers_the_formula_that_made_the_steps(margin_deg):
     passed = np.degrees(steps.errors) <= margin_deg
     likelihood = likelihood_of(make_steps(CIRCLE, steps.stimuli[passed], steps.responses[passed]))
     fit = fit_factor(likelihood, Table.of(likelihood.windows, bumpy(LATTICES[CIRCLE])))
-    guess_rate, gaussian, tail, gamma, *shifts = fit.values
+    guess_rate, gaussian, tail, offset, gamma, *shifts = fit.values
     assert gamma + sum(shifts) == pytest.approx(0.8, abs=0.2) and gamma > 0.4
     if margin_deg == 180:
         assert guess_rate == pytest.approx(0.05, abs=0.006)
-        sd = likelihood.noise_sd(np.array([[gaussian, tail]]))[0]
+        sd = likelihood.describe_noise(np.array([[gaussian, tail, offset]]))["sd"][0]
         assert np.degrees(sd) == pytest.approx(12, abs=0.3)
 
 

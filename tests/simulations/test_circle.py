@@ -1,6 +1,8 @@
 """Data on a circle, and steps without chains, through the commands."""
 
 import json
+import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,7 +11,8 @@ from benchmarks import planted
 from experiments.dataset import read_dataset
 from experiments.dataset.tables import write_table
 from models import Circle, CircleModel, InputError, ViewModel, views_at
-from simulations.views import fit_views
+from simulations.views import AnalysisOptions, analyze_views, fit_views
+from simulations.views.analysis.results import summary
 
 QUICK = "--permutations", 200, "--beta", 1, "--beta", 2, "--beta", 6, "--no-report"
 
@@ -18,10 +21,12 @@ def result(folder, file, name="hue"):
     return json.loads((folder / file).read_text("utf-8"))["objects"][name]
 
 
-def write_steps(folder, period, bias, people=20, each=150):
+def write_steps(folder, period, bias, *, people=20, each=150, angles=None):
     """An ordinary memory experiment, with no chains."""
     rng = np.random.default_rng(0)
     stimuli = rng.uniform(0, period, people * each)
+    if angles is not None:
+        stimuli = rng.choice(angles, len(stimuli))
     responses = (stimuli + bias(stimuli) + rng.normal(0, period / 30, len(stimuli))) % period
     rows = [
         {"object": "line", "participant": n % people, "stimulus_angle": s, "response_angle": r}
@@ -62,6 +67,7 @@ def test_peoples_chains_of_hues_are_analysed_with_default_options(shared, run, t
     # The mean error falls through zero near these angles.
     angles = sorted(mode["angle_deg"] for mode in found["modes"])
     assert angles == pytest.approx([60, 170, 340], abs=15)
+    assert not found["prior"]["observer_fits"] and "cannot give the prior's weights" in printed
     assert sum(mode["prior_weight"]["value"] for mode in found["modes"]) == pytest.approx(1)
 
 
@@ -72,6 +78,7 @@ def test_steps_alone_are_fitted_on_a_circle_of_any_period(run, tmp_path):
     found = result(tmp_path / "o", "fit.json", "line")
     assert found["r"] is None and "memory.csv is missing" in found["left_out"]["the paper's fit"]
     assert found["theories"]["winner"] == "axes"
+    assert found["attractors_deg"] == pytest.approx([45, 135], abs=4)
     parameters = found["theories"]["models"]["axes"]["parameters"]
     assert parameters["noise_deg"]["value"] == pytest.approx(6, abs=0.4)
 
@@ -84,8 +91,43 @@ def test_steps_alone_are_fitted_on_a_circle_of_any_period(run, tmp_path):
 
 def test_steps_without_a_bias_are_said_to_have_none(run, tmp_path):
     write_steps(tmp_path, 360, np.zeros_like)
-    assert "no reliable bias" in run("simulate", tmp_path, "--out", tmp_path / "o", *QUICK)
+    assert "no reliable pull" in run("simulate", tmp_path, "--out", tmp_path / "o", *QUICK)
     assert "no place" in run("analyze", tmp_path, "--out", tmp_path / "a", "--no-report")
+
+
+@pytest.mark.parametrize(
+    "angles", [None, np.arange(0, 360, 45), np.arange(100, 190)], ids=["all", "eight", "a quarter"]
+)
+def test_a_constant_offset_is_named_and_is_no_pull(run, tmp_path, angles):
+    write_steps(tmp_path, 360, lambda stimuli: -5, angles=angles)
+    options = "--period", 360, "--no-report"
+    fitted = run("simulate", tmp_path, "--out", tmp_path / "o", *options)
+    analysed = run("analyze", tmp_path, "--out", tmp_path / "a", *options)
+    assert "no reliable pull" in fitted and "no place" in analysed
+    for printed in (fitted, analysed):
+        assert re.search(r"moved by (4\.[5-9]|5\.[0-5])° toward smaller angles", printed)
+        assert ("come near only" in printed) == (angles is not None)
+
+
+def test_a_small_study_says_how_large_a_pull_it_could_miss(run, tmp_path):
+    write_steps(tmp_path, 360, np.zeros_like, people=6, each=10)
+    printed = run("simulate", tmp_path, "--out", tmp_path / "o", *QUICK)
+    assert float(re.search(r"under about ([\d.]+)°", printed)[1]) > 10
+
+
+def test_chains_from_one_seed_are_not_said_to_drift_or_converge():
+    rng = np.random.default_rng(0)
+    memory = planted.circle_chains(
+        Circle(), np.zeros_like, rng, 300, 20, planted.People(noise_deg=6)
+    )
+    walks = memory.views.reshape(300, 21)
+    memory = replace(memory, views=(walks - walks[:, :1] + 100).reshape(-1, 1))
+    analysis = analyze_views(
+        planted.dataset(memory, space=Circle()), AnalysisOptions(bootstrap=100)
+    )
+    found = summary(analysis)["objects"]["object"]
+    assert found["converged_at"] is None and not found["mixing"]["mixed"]
+    assert "only be where they began" in found["finding"][0] and not found["prior"]["peaks"]
 
 
 def test_the_period_changes_nothing_but_the_unit():

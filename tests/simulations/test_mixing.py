@@ -86,7 +86,7 @@ def test_intervals_of_prior_weights_cover_the_truth(case):
     covered = [
         e.covers(t) for each in found for e, t in zip(each.estimates, each.truths, strict=True)
     ]
-    assert np.mean(covered) >= 0.9
+    assert np.mean(covered) >= 0.9 and all(each.observer_fits for each in found)
 
 
 def test_where_no_step_crosses_between_modes_the_weights_are_not_told():

@@ -4,7 +4,14 @@ from collections.abc import Mapping
 from typing import Any
 
 from simulations.views.places import place_words
-from simulations.views.wording import MATCHING, listed, percent_range
+from simulations.views.wording import (
+    MATCHING,
+    capitalized,
+    coverage_caveat,
+    listed,
+    offset_clause,
+    percent_range,
+)
 
 Numbers = Mapping[str, Any]
 
@@ -18,7 +25,7 @@ def finding(numbers: Numbers, *, matching: bool) -> list[str]:
     if "mixing" in numbers:
         sentences = [_where_chains_go(numbers), _mixing(numbers), _prior(numbers)]
     elif "prior" in numbers:
-        sentences = [_steps_alone(numbers), _prior(numbers)]
+        sentences = [_steps_alone(numbers), _prior(numbers), coverage_caveat(numbers["counts"])]
     else:
         sentences = ["There are no memory data to show where memory drifts.", *_others(numbers)]
     sentences = [each for each in sentences if each]
@@ -28,6 +35,11 @@ def finding(numbers: Numbers, *, matching: bool) -> list[str]:
 def _where_chains_go(numbers: Numbers) -> str:
     modes = numbers["modes"]
     verdict = numbers["convergence"]["verdict"]
+    if not numbers["convergence"]["seeds_are_spread"]:
+        return (
+            f"Late responses are densest at {place_words(modes[0])}, but the chains all began "
+            "close together, so that may only be where they began."
+        )
     if verdict == "unchanged":
         return "The chains show no drift: their late responses are spread as their seeds were."
     if not numbers["best_mode_count"]:
@@ -70,19 +82,39 @@ def _mixing(numbers: Numbers) -> str:
 
 def _steps_alone(numbers: Numbers) -> str:
     count = f"{numbers['counts']['steps']:,} single trials"
+    offset = _offset(numbers)
+    also = f", and {offset}" if offset else ""
     if not numbers["modes"]:
-        return f"The {count} show no place that memory is reliably drawn to."
+        return f"The {count} show no place that memory is reliably drawn to{also}."
     places = [place_words(mode) for mode in numbers["modes"][: _MODES_NAMED + 2]]
-    return f"In {count}, memory is drawn to {listed(places)}."
+    return f"In {count}, memory is drawn to {listed(places)}{also}."
+
+
+def _offset(numbers: Numbers) -> str:
+    prior = numbers["prior"]
+    return offset_clause(
+        prior["offset_deg"], prior["typical_error_deg"], numbers["counts"]["steps"]
+    )
 
 
 def _prior(numbers: Numbers) -> str:
     if "prior" not in numbers:
         return ""
+    if "mixing" in numbers and not numbers["prior"]["peaks"] and (offset := _offset(numbers)):
+        return f"{capitalized(offset)}, which is no pull toward any place."
+    if not numbers["prior"]["observer_fits"]:
+        return (
+            "Single steps cannot give the prior's weights here: the estimate assumes that people "
+            "answer by sampling their belief, and these clearly do not."
+        )
     modes = sorted(numbers["modes"], key=lambda mode: -mode["prior_weight"]["value"])
-    if len(modes) < 2 or not numbers["prior"]["peaks"]:
-        peaks = [place_words(peak) for peak in numbers["prior"]["peaks"]]
-        shape = f"has one peak, at {peaks[0]}" if peaks else "cannot be told from an even one"
+    peaks = [place_words(peak) for peak in numbers["prior"]["peaks"]]
+    if len(modes) < 2 or not peaks or numbers.get("best_mode_count") == 1:
+        shape = (
+            f"peaks at {listed(peaks)}, and may have weaker peaks too"
+            if peaks
+            else "has no reliable peak"
+        )
         return f"{_ASSUMING}, the prior {shape}."
     first, weight = place_words(modes[0]), modes[0]["prior_weight"]
     low, high = weight["interval"]

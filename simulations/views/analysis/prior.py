@@ -7,6 +7,7 @@ import numpy as np
 from models.arrays import Floats, normalize
 from models.modes import nearest
 from models.resampling import Estimate
+from models.steps.data import Steps
 from models.steps.likelihood import StepLikelihood
 from models.steps.prior import Prior, estimate_prior
 from models.steps.windows import Windows
@@ -15,6 +16,7 @@ from simulations.views.step_data import StepData
 
 _LATTICE_POINTS = {"sphere": 324, "circle": 120}
 _FINER = 20  # points in each cell, by which cells are shared between regions
+_FEWEST_RESPONSES = 10
 _SURE = 0.995  # the share of draws in which a peak must stand above its surroundings
 
 
@@ -35,6 +37,8 @@ def prior_from_steps(
     windows = Windows.around(data.steps, space.lattice(_LATTICE_POINTS[space.name]))
     prior = estimate_prior(StepLikelihood(data.steps, windows), rng)
     peaks = _reliable_peaks(prior, windows)
+    # Where nothing was shown or answered, a peak is only the smoothing's guess.
+    peaks = peaks[_is_answered(data.steps, peaks)]
     centres = np.array([mode.centre for mode in landmarks.modes]) if landmarks else peaks
     if not len(centres):
         return PriorFromSteps(data, prior, peaks, [])
@@ -43,6 +47,12 @@ def prior_from_steps(
     in_regions = np.zeros((len(windows.lattice), len(centres)))
     np.add.at(in_regions, (space.snap(points, windows.lattice), nearest(points, centres)), 1)
     return PriorFromSteps(data, prior, peaks, prior.weights(normalize(in_regions)))
+
+
+def _is_answered(steps: Steps, points: Floats) -> np.ndarray:
+    """Find the points that have many remembered responses near them."""
+    distances = steps.space.distance(points[:, None], steps.responses[steps.plausible])
+    return (distances < steps.typical_sd).sum(axis=1) >= _FEWEST_RESPONSES
 
 
 def _reliable_peaks(prior: Prior, windows: Windows) -> Floats:

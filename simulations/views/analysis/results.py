@@ -58,6 +58,7 @@ def _numbers(found: ObjectAnalysis) -> dict[str, Any]:
         tested = chains.convergence.verdict != "untested"
         numbers["convergence"] = {
             "verdict": chains.convergence.verdict,
+            "seeds_are_spread": chains.seeds_are_spread,
             "roll_drifts": found.roll_drifts,
             "progress": chains.convergence.progress.tolist(),
             "late_drift_p": chains.convergence.late_drift_p,
@@ -72,6 +73,9 @@ def _numbers(found: ObjectAnalysis) -> dict[str, Any]:
         counts |= prior.data.counts()
         numbers["prior"] = {
             "observer": "samples the posterior",
+            "observer_fits": prior.prior.observer_fits,
+            "offset_deg": float(prior.data.steps.space.degrees(prior.prior.offset)),
+            "typical_error_deg": float(prior.data.steps.space.degrees(prior.data.steps.typical_sd)),
             "intervals_over": prior.data.steps.unit_kind,
             "peaks": [place_numbers(prior.data.steps.space, peak) for peak in prior.peaks],
             "on_lattice": prior.prior.density.round(8).tolist(),
@@ -144,5 +148,7 @@ def _notes(found: ObjectAnalysis) -> Iterator[str]:
         shown, best = len(landmarks.modes), landmarks.best_count
         if not best:
             yield "The responses fall into no clear clusters, so these modes are arbitrary."
+        elif best == 1:
+            yield "The responses have one reliable peak, so these modes are only parts of it."
         elif landmarks.support.get(best, -1) > landmarks.support.get(shown, -1) + _CLEARLY_BETTER:
             yield f"{best} modes fit better than these {shown}; --modes {best} shows them."

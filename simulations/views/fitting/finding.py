@@ -4,13 +4,15 @@ from collections.abc import Mapping
 from typing import Any
 
 from models.resampling import LEVEL
-from models.steps.contest import CEILING
+from models.steps.contest import CEILING, NEGLIGIBLE_LEAD
 from simulations.views.fitting.theories import OF_WORDS
 from simulations.views.places import place_words
-from simulations.views.wording import MATCHING, capitalized, listed
+from simulations.views.wording import MATCHING, capitalized, coverage_caveat, listed, offset_clause
 
 Numbers = Mapping[str, Any]
 
+# A bias is found four times in five from about this many times the standard error of all trials.
+_DETECTED_AT = 10
 _MOST = 0.8  # of the best theory's gain
 
 # Each theory's title in tables and figures.
@@ -64,6 +66,8 @@ def finding_across(across: Numbers) -> list[str]:
     these, new = across["these_objects"], across["new_objects"]
     count = len(across["objects"])
     first = f"Over these {count} objects together: {verdict(these)}."
+    if these["winner"] == "no_bias":
+        return [first, "That is a mean, so a single object can still have a bias."]
     if new["winner"] == these["winner"]:
         return [first, "The objects agree well enough to expect the same winner for others."]
     return [first, "They are too few, or too unlike, to expect the same of other objects."]
@@ -87,11 +91,13 @@ def _answer(contest: Numbers, drawn_to: Mapping[str, str]) -> str:
         return f"a pull toward {drawn_to[name]} (“{TITLES[name]}”)"
 
     if winner == "no_bias":
-        if models[CEILING]["gain"]["interval"][0] > 0:
+        if models[CEILING]["gain"]["interval"][0] > NEGLIGIBLE_LEAD:
             return (
                 "Memory is biased, but none of the theories, with or without words, predicts how."
             )
-        return "These data show no reliable bias in memory, so there is none for words to explain."
+        return (
+            "These people share no reliable pull on memory, so there is none for words to explain."
+        )
     with_words = [name for name in contest["tied"] if name in OF_WORDS]
     without_words = [name for name in contest["tied"] if name not in OF_WORDS]
     if "ib" not in models:
@@ -102,11 +108,12 @@ def _answer(contest: Numbers, drawn_to: Mapping[str, str]) -> str:
         (name for name in gains if name in OF_WORDS), key=lambda name: gains[name]
     )
     if not with_words:
+        sure = models[best]["minus"][best_with_words]["interval"][0] > 0
         close = gains[best_with_words] > _MOST * gains[best]
         though = f", though “{TITLES[best_with_words]}” comes close" if close else ""
         return (
             f"Words are not needed to predict this memory: {pull(best)}, which uses none, "
-            f"does better than every theory of words{though}."
+            f"does {'better' if sure else 'narrowly better'} than every theory of words{though}."
         )
     if without_words:
         return (
@@ -134,8 +141,9 @@ def _size(numbers: Numbers) -> str:
     if contest["held_out"] == "trials":
         basis = f"{contest['steps']:,} trials"
     if contest["winner"] == "no_bias":
-        most = max(each["gain"]["interval"][1] for each in contest["models"].values())
-        return f"With {basis}, a bias worth up to {most:.3f} bits a trial could still be there."
+        noise = contest["models"]["no_bias"]["parameters"]["noise_deg"]["value"]
+        missed = _DETECTED_AT * noise / contest["steps"] ** 0.5
+        return f"With {basis}, a pull of under about {missed:.1f}° could well be missed."
     best = contest["models"][contest["best"]]
     low, high = best["gain"]["interval"]
     sentence = (
@@ -145,7 +153,9 @@ def _size(numbers: Numbers) -> str:
     if share := best["share_of_ceiling"]:
         part = "all" if share["value"] > 0.95 else f"{share['value']:.0%}"
         sentence += f", which is {part} of the bias that can be measured"
-    if place := numbers["strongest_bias"]:
+    if attractors := numbers.get("attractors_deg"):
+        sentence += f"; memory is drawn to {listed([f'{angle:.0f}°' for angle in attractors])}"
+    elif place := numbers["strongest_bias"]:
         sentence += (
             f"; that bias is strongest near {place_words(place)}, where responses move "
             f"{place['mean_error_deg']:.0f}° toward {place['toward']}"
@@ -157,6 +167,15 @@ def _caveat(numbers: Numbers) -> str:
     """Give the one thing that most changes how the rest is read."""
     contest = numbers["theories"]
     words_win = contest["winner"] in OF_WORDS
+    no_bias = {
+        name: each["value"] for name, each in contest["models"]["no_bias"]["parameters"].items()
+    }
+    if offset := offset_clause(
+        no_bias.get("offset_deg", 0), no_bias["noise_deg"], contest["steps"]
+    ):
+        return f"Apart from any pull, {offset}."
+    if thinly_covered := coverage_caveat(numbers["counts"]):
+        return thinly_covered
     if contest["held_out"] != "people":
         return "Too few participants are known to hold people out, so this may not hold for others."
     if pulls := _pulls_on_roll(contest):

@@ -9,7 +9,7 @@ import numpy as np
 from experiments.dataset.files import file_name
 from experiments.dataset.output import staged
 from models import Circle, ViewModel
-from models.steps.bias import map_bias
+from models.steps.bias import BiasMap, map_bias
 from models.steps.data import Steps
 from simulations.records import record, write_json
 from simulations.views.fitting.density_fit import DensityFit
@@ -63,7 +63,7 @@ def _numbers(fit: ObjectFit, model: ViewModel) -> dict[str, Any]:
         **(_papers_numbers(fit.densities) if fit.densities else dict.fromkeys(_OF_THE_PAPERS_FIT)),
         **(fit.chains.pooling() if fit.chains else {"converged_at": None}),
         "theories": fit.contest and fit.contest.numbers(),
-        "strongest_bias": fit.steps and _strongest_bias(fit.steps.steps),
+        **_measured_bias(fit.steps.steps if fit.steps else None),
         "provenance": fit.provenance,
         "counts": counts,
         "notes": notes,
@@ -95,8 +95,18 @@ def _papers_numbers(fit: DensityFit) -> dict[str, Any]:
     }
 
 
-def _strongest_bias(steps: Steps) -> dict[str, Any] | None:
+def _measured_bias(steps: Steps | None) -> dict[str, Any]:
+    """Say where the mean error is largest and, on a circle, which angles it leads to."""
+    if steps is None:
+        return {"strongest_bias": None}
     bias = map_bias(steps, steps.offsets)
+    numbers: dict[str, Any] = {"strongest_bias": _strongest_bias(bias)}
+    if isinstance(steps.space, Circle):
+        numbers["attractors_deg"] = steps.space.angles(bias.places[bias.attractors()]).tolist()
+    return numbers
+
+
+def _strongest_bias(bias: BiasMap) -> dict[str, Any] | None:
     place = bias.strongest()
     if place is None:
         return None

@@ -231,10 +231,9 @@ def _ib(
 ) -> Iterator[Factor]:
     source = words.source.astype(np.float32)
     for sigma_p, encoders in words.encoders.items():
+        meanings = models.view_meanings(words.names.viewspace, sigma_p)
         # Tiny numbers would make the products slow, and are far below the factor's floor.
-        meanings = (
-            models.view_meanings(words.names.viewspace, sigma_p).clip(1e-12).astype(np.float32)
-        )
+        meanings = meanings.clip(1e-12).astype(np.float32)
         for beta, encoder in zip(betas, encoders, strict=True):
             heard = models.reconstructions(source, meanings, encoder)
             yield Table.of(windows, heard, **words.settings(**settings, beta=beta, sigma_p=sigma_p))

@@ -44,7 +44,7 @@ def test_a_step_is_an_answered_memory_trial_of_someone_who_is_not_excluded(tmp_p
         ({"trials.csv": f"{HEADER},kind\nhue,p,10,300,main"}, {}, "line 2: kind is 'main'"),
         ({"trials.csv": f"{HEADER}\nhue,p,10,red"}, {}, "line 2: response_angle is 'red'"),
         ({"trials.csv": f"{HEADER}\nhue,p,0.5,6.1"}, {}, "--convention radians"),
-        ({"trials.csv": f"{HEADER}\nhue,p,-85,88"}, {}, "--period 180"),
+        ({"trials.csv": f"{HEADER}\nhue,p,-90,93"}, {}, "--period 180"),
         ({"trials.csv": f"{HEADER}\nhue,p,10,300"}, {"period": -1}, "above 0"),
         ({"trials.csv": f"{HEADER}\nhue,p,10,300", "canonical.csv": VIEWS}, {}, "apart"),
         ({"canonical.csv": VIEWS}, {"period": 180}, "no period"),
