@@ -12,7 +12,7 @@ from itertools import product
 import numpy as np
 
 from app.cli.common import print_table, track
-from benchmarks import planted, worlds
+from benchmarks import worlds
 from benchmarks.worlds import OF_SHAPE, STRENGTHS, TRUTHS, World
 from models.arrays import normalize
 from models.resampling import Estimate
@@ -65,9 +65,7 @@ def judge(world: World, contest: Contest) -> Outcome:
 def outcomes(chains: int, people_known: bool, world: World) -> list[Outcome]:
     found = []
     for seed in range(_SETS_A_WORLD):
-        data = world.data(chains, seed)
-        if not people_known:
-            data.memory["object"] = planted.without_people(data.memory["object"])
+        data = world.data(chains, seed, people_known=people_known)
         found.append(judge(world, world.contest(data, with_other=world.kind == "other_naming")))
     return found
 

@@ -31,11 +31,13 @@ _OBJECTS = 4  # each with its own names, among which the data sets are shared ou
 Method = Callable[[World, int, int], list[dict[str, str]]]
 
 
-def by_steps(world: World, chains: int, sets: int) -> list[dict[str, str]]:
+def by_steps(
+    world: World, chains: int, sets: int, *, people_known: bool = True
+) -> list[dict[str, str]]:
     world = shared_world(world)
     winners = []
     for seed in range(sets):
-        contest = world.contest(world.data(chains, seed))
+        contest = world.contest(world.data(chains, seed, people_known=people_known))
         # The contest of densities does not have `categories`, which is IB's closest rival.
         same_rivals = [name for name in contest.theories if name != "categories"]
         winners.append(
@@ -93,9 +95,10 @@ def main() -> None:
     parser.add_argument("--released", type=Path, metavar="CHECKOUT")
     parser.add_argument("--sets", type=int, default=20, help="for each size")
     parser.add_argument("--kind", action="append", choices=KINDS, help="by default, all")
+    parser.add_argument("--people-unknown", action="store_true", help="hold out chains instead")
     parser.add_argument("--seed", type=int, default=2027)
     options = parser.parse_args()
-    methods: list[Method] = [by_steps]
+    methods: list[Method] = [partial(by_steps, people_known=not options.people_unknown)]
     if options.released:
         methods.append(partial(by_densities, options.released.resolve()))
 

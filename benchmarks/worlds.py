@@ -88,10 +88,12 @@ class World:
         scale = noise * np.sqrt(self.bias_share / (1 - self.bias_share)) / size if size else 0
         return lambda views, rng: scale * unscaled(views, rng)
 
-    def data(self, chains: int, seed: int) -> DataSet:
+    def data(self, chains: int, seed: int, *, people_known: bool = True) -> DataSet:
         """Run so many chains of 20 iterations."""
         rng = np.random.default_rng([self.seed, chains, seed])
         memory = planted.chains(self.bias, rng, chains)
+        if not people_known:
+            memory = planted.without_people(memory)
         return replace(self.without_memory, memory={"object": memory})
 
     def contest(self, data: DataSet, *, with_other: bool = False) -> Contest:

@@ -16,7 +16,7 @@ from simulations.views.wording import (
 Numbers = Mapping[str, Any]
 
 _MODES_NAMED = 4
-_UNBOUNDED = 0.6  # An interval of a share that is wider than this says next to nothing.
+_UNBOUNDED = 0.5  # An interval of a share that is wider than this says next to nothing.
 _ASSUMING = "Estimated from single steps, for people who answer by sampling their belief"
 
 
