@@ -10,6 +10,7 @@ from experiments.dataset.columns import by_object, id_numbers
 from experiments.dataset.tables import MISSING, Table
 from experiments.dataset.views import ViewReader
 from models.arrays import Floats, Ints
+from models.errors import InputError
 
 _PREFIXES = ("stimulus_", "response_")
 _OPTIONAL = ("participant", "chain", "task", "kind", "status", "excluded")
@@ -43,11 +44,11 @@ class Trials:
 def read_trials(path: Path, reader: ViewReader) -> Iterator[tuple[str, Trials]]:
     """Read each object's trials, without practice, interrupted trials or excluded people."""
     table = reader.table(path, ["object"], [*_OPTIONAL, "provenance", "condition"], _PREFIXES)
-    table = table.only(_of_memory(table))
     answered = np.ones(len(table.lines), bool)
     for prefix in _PREFIXES:  # A stimulus is erased if the person who gave it withdraws.
         answered &= ~reader.is_empty(table, prefix)
     table = table.only(answered)
+    table = table.only(_of_memory(table))
     counted = _counted(table, "kind", _KINDS) & _counted(table, "status", _STATUSES)
     table = table.only(counted & ~table.switches("excluded"))
 
@@ -76,8 +77,13 @@ def _of_memory(table: Table) -> np.ndarray:
     """Find the memory task's rows. A table of one task is taken to be of memory, by any name."""
     tasks = _keywords(table, "task")
     names = sorted(set(tasks.tolist()))
-    if "memory" in names or len(names) > 1:
+    if "memory" in names:
         return tasks == "memory"
+    if len(names) > 1:
+        raise InputError(
+            f"{table.path} has trials of several tasks ({', '.join(names)[:200]}); call the one to "
+            "be fitted memory, or remove the task column to pool them"
+        )
     return np.ones(len(tasks), bool)
 
 

@@ -47,6 +47,7 @@ def test_a_step_is_an_answered_memory_trial_of_someone_who_is_not_excluded(tmp_p
         ({"trials.csv": f"{HEADER}\nhue,p,-90,93"}, {}, "--period 180"),
         ({"trials.csv": f"{HEADER}\nhue,p,10,300"}, {"period": -1}, "above 0"),
         ({"trials.csv": f"{HEADER}\nhue,p,10,300", "canonical.csv": VIEWS}, {}, "apart"),
+        ({"trials.csv": f"{HEADER},task\nhue,p,1,300,a\nhue,p,1,300,b"}, {}, "several tasks"),
         ({"canonical.csv": VIEWS}, {"period": 180}, "no period"),
         ({"study.json": '{"period": "half"}'}, {}, "period is 'half'"),
     ],
