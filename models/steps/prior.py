@@ -24,9 +24,11 @@ _MOST_UNITS = 60  # More are resampled in as many groups.
 _LENGTH = np.radians(60)  # over which log f is correlated
 _ROUGH_SDS = np.geomspace(0.1, 20, 12)  # of log f's finer detail; the evidence chooses one
 _BROAD_SD = 2  # of its broad shape. It is fixed and wide, so as not to make the modes look alike.
-# The fitted steps only approximate the observer's. On exact observers the log prior came out up to
-# about a quarter too steep or too flat, so the draws vary in steepness by this SD.
+# The fitted steps only approximate the observer's, and less well the more the prior outweighs the
+# percept. On exact observers the log prior came out from 10% too steep, for broad priors, to 40%
+# too flat, for sharp ones. So the draws vary in steepness, by a log SD that grows with it.
 _STEEPNESS_SD = 0.15
+_STEEPNESS_SD_IF_ALL_PRIOR = 0.9
 _NOTABLE_MISFIT = 0.05  # of the observer's gain
 
 
@@ -60,7 +62,8 @@ def estimate_prior(likelihood: StepLikelihood, rng: np.random.Generator) -> Prio
     smooth = fit_smooth_factor(no_bias, basis, everything)
 
     errors = _draw_errors(smooth, basis, rng)
-    steepness = rng.lognormal(0, _STEEPNESS_SD, (2, _DRAWS, 1))
+    sd = np.hypot(_STEEPNESS_SD, _STEEPNESS_SD_IF_ALL_PRIOR * _weight_of_prior(smooth.fit) ** 2)
+    steepness = rng.lognormal(0, sd, (2, _DRAWS, 1))
     drawn = steepness * ((smooth.coefficients + errors) @ basis.T)
     density = _equilibrium(smooth.fit, basis @ smooth.coefficients)
     noise = likelihood.describe_noise(no_bias.values[None, 1 : no_bias.shared_count])
@@ -71,6 +74,21 @@ def estimate_prior(likelihood: StepLikelihood, rng: np.random.Generator) -> Prio
         observer_fits=not _shifts_fit_better(smooth.fit, no_bias),
         offset=float(noise["offset"][0]) if "offset" in noise else 0,
     )
+
+
+def _weight_of_prior(fit: FactorFit) -> float:
+    """Return the share of the noise's variance that the prior takes out of responses."""
+    likelihood = fit.likelihood
+    steps = likelihood.steps
+    left = steps.offsets - likelihood.mean_offsets(fit.prediction)
+    squares = np.average(np.vecdot(left, left), weights=fit.prediction.remembered)
+    return max(1 - float(squares) / steps.space.dimensions / _noise_variance(fit), 0)
+
+
+def _noise_variance(fit: FactorFit) -> float:
+    """No noise is narrower than that which snapping responses to cells adds."""
+    sd = fit.likelihood.describe_noise(fit.values[None, 1 : fit.shared_count])["sd"][0]
+    return max(float(sd) ** 2, fit.likelihood.windows.spacing**2 / 12)
 
 
 def _shifts_fit_better(sampled: FactorFit, no_bias: FactorFit) -> bool:
@@ -135,8 +153,7 @@ def _equilibrium(fit: FactorFit, log_factors: Floats) -> Floats:
     """Return where steps with each factor, and this fit's noise, would end up."""
     windows = fit.likelihood.windows
     of_cells = windows.spacing**2 / 12
-    sd = fit.likelihood.describe_noise(fit.values[None, 1 : fit.shared_count])["sd"][0]
-    variance = max(sd**2, of_cells)
+    variance = _noise_variance(fit)
     # Snapping responses to cells adds to the noise, which makes the same drift look less steep.
     log_factors = log_factors * (1 + of_cells / variance)
     factors = np.exp((log_factors - log_factors.max(axis=-1, keepdims=True)).clip(-100))
