@@ -19,8 +19,13 @@ _TOLERANCE = 0.05  # nats, over all steps
 _MOST_UPDATES = 60
 _MOST_HALVINGS = 6
 _GUESS_RATE = Parameter(0.03, least=1e-4, most=0.95)
-# The weights of the noise's terms: Gaussian, heavy-tailed, and any that the space adds.
-_NOISE = (Parameter(0.8, 0, 50, 20), Parameter(0.4, 0, 50, 20), Parameter(0, -50, 50, 20))
+# The weights of the noise's terms, in the order of `StepLikelihood`.
+_NOISE = (
+    Parameter(0.8, least=0, most=50, spread=20),
+    Parameter(0.4, least=0, most=50, spread=20),
+    Parameter(0, least=0, most=50, spread=20),
+    Parameter(0, least=-50, most=50, spread=20),
+)
 
 
 @dataclass(frozen=True)

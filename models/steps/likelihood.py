@@ -69,10 +69,11 @@ class Groups:
 class StepLikelihood:
     """Steps, made ready to be scored many times.
 
-    The noise is ``exp(Σ weight · term)``. One term is Gaussian and one has heavy tails, so a theory
-    cannot gain by giving the noise a better shape. On SO(3) a third lets roll be more or less
-    precise than position. On a circle a third moves every response the same way, which is no pull
-    toward anywhere. Each step's noise is as wide as its participant's other errors suggest.
+    The noise is ``exp(Σ weight · term)``, with enough terms that a theory cannot gain by giving it
+    a better shape. Two are as wide as the participant's other errors suggest: one is Gaussian, and
+    one has heavy tails. A third is Gaussian and the same for everyone. On SO(3) a fourth lets roll
+    be more or less precise than position. On a circle a fourth moves every response the same way,
+    which is no pull toward anywhere.
     """
 
     def __init__(self, steps: Steps, windows: Windows):
@@ -215,7 +216,9 @@ class StepLikelihood:
     def _noise_terms(self, offsets: Floats, sds: Floats) -> Floats:
         parts = offsets**2 / (2 * self._variances(sds)[:, None])
         half_squares = parts.sum(axis=0)
-        terms = [-half_squares, -np.log1p(half_squares)]
+        typical_variance = self._variances(np.array(self.steps.typical_sd))
+        for_everyone = (offsets**2).sum(axis=0) / (2 * typical_variance)
+        terms = [-half_squares, -np.log1p(half_squares), -for_everyone]
         if self.steps.space == SO3:
             terms.append(-parts[2])
         if isinstance(self.steps.space, Circle):

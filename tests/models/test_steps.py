@@ -68,7 +68,7 @@ def test_probabilities_sum_to_one_however_sharp_the_factor(space):
         make_steps(space, one_stimulus, lattice), participants=np.full(len(lattice), -1)
     )
     factor = Table.of(windows, rng.random((len(lattice),) * 2) ** 20)
-    noise = [30, 2] if space == SPHERE else [30, 2, 5]
+    noise = [30, 2, 1] if space == SPHERE else [30, 2, 1, 5]
     fit = FactorFit(
         StepLikelihood(every_response, windows), factor, np.array([0.1, *noise, 2, 1, 1])
     )
@@ -81,11 +81,11 @@ def test_the_fit_recovers_the_formula_that_made_the_steps(margin_deg):
     passed = np.degrees(steps.errors) <= margin_deg
     likelihood = likelihood_of(make_steps(CIRCLE, steps.stimuli[passed], steps.responses[passed]))
     fit = fit_factor(likelihood, Table.of(likelihood.windows, bumpy(LATTICES[CIRCLE])))
-    guess_rate, gaussian, tail, offset, gamma, *shifts = fit.values
+    guess_rate, gaussian, tail, shared, offset, gamma, *shifts = fit.values
     assert gamma + sum(shifts) == pytest.approx(0.8, abs=0.2) and gamma > 0.4
     if margin_deg == 180:
         assert guess_rate == pytest.approx(0.05, abs=0.006)
-        sd = likelihood.describe_noise(np.array([[gaussian, tail, offset]]))["sd"][0]
+        sd = likelihood.describe_noise(np.array([[gaussian, tail, shared, offset]]))["sd"][0]
         assert np.degrees(sd) == pytest.approx(12, abs=0.3)
 
 
@@ -154,7 +154,9 @@ def test_choosing_among_many_useless_factors_gains_nothing_held_out():
     assert np.mean(gains[::2]) < 0 and np.mean(gains[1::2]) < 0
 
 
-@pytest.mark.parametrize("noise", ["heavy tails", "people differ", "roll is less precise"])
+@pytest.mark.parametrize(
+    "noise", ["heavy tails", "people differ", "precise people differ", "roll is less precise"]
+)
 def test_a_factor_gains_nothing_by_mending_the_shape_of_the_noise(noise):
     """IB's reconstructions peak at the stimulus, so they could stand in for a better noise."""
     rng, count = np.random.default_rng(0), 8000
@@ -162,6 +164,7 @@ def test_a_factor_gains_nothing_by_mending_the_shape_of_the_noise(noise):
     scales = {
         "heavy tails": np.sqrt(2 / rng.chisquare(4, (count, 1))),
         "people differ": np.resize(rng.lognormal(-0.2, 0.4, 40), count)[:, None],
+        "precise people differ": np.resize(rng.lognormal(-0.8, 0.3, 40), count)[:, None],
         "roll is less precise": np.array([0.8, 0.8, 1.4]),
     }
     baseline = Baseline.fit(likelihood_of(unbiased(space, rng, count, scales[noise])), rng)
@@ -169,9 +172,9 @@ def test_a_factor_gains_nothing_by_mending_the_shape_of_the_noise(noise):
     peaked = [
         Table.of(baseline.likelihood.windows, SPHERE.kernel(places, places, variance) + floor)
         for variance in (0.01, 0.05)
-        for floor in (0.01, 0.3)
+        for floor in (0, 0.01, 0.3)
     ]
-    assert held_out_gain(baseline, peaked).value < 0.002
+    assert held_out_gain(baseline, peaked).value < 0.001
 
 
 def test_people_are_allowed_to_differ_only_if_they_do():
