@@ -97,11 +97,12 @@ def test_on_so3_the_bots_pull_toward_upright_and_upside_down_is_found(data):
 
 def test_on_so3_no_pull_on_roll_is_found_where_there_is_none():
     memory = planted.chains(planted.toward_positions(planted.AXES), np.random.default_rng(0), 200)
-    contest = numbers(planted.dataset(memory), COARSE_SO3)["objects"]["object"]["theories"]
-    assert contest["winner"] == "axes"
+    found = numbers(planted.dataset(memory), COARSE_SO3)["objects"]["object"]
+    assert found["theories"]["winner"] == "axes" and "In roll" not in " ".join(found["finding"])
     for roll in ("upright", "sideways", "upside_down"):
-        low, high = contest["models"]["axes"]["parameters"][roll]["interval"]
-        assert 0.5 < low < 1.02 and 0.98 < high < 2
+        estimate = found["theories"]["models"]["axes"]["parameters"][roll]
+        assert estimate["value"] == pytest.approx(1, abs=0.25)
+        assert estimate["interval"][0] < 1 < estimate["interval"][1]
 
 
 def test_the_silhouette_of_a_box_is_its_projected_area():
