@@ -8,7 +8,7 @@ import signal
 import socket
 import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
@@ -20,8 +20,9 @@ import waitress
 from app.web import MAX_REQUEST_BYTES, create_app
 from app.web.site import Site
 from experiments.launch import Pilot, open_pilot
-from experiments.storage import open_database
+from experiments.store import Store, open_store
 from experiments.study import Study, load_study
+from experiments.uptime import noting_uptime
 from models.errors import InputError
 
 _log = logging.getLogger("viewchain")
@@ -30,6 +31,7 @@ _log = logging.getLogger("viewchain")
 @dataclass
 class Server:
     study: Study
+    store: Store
     pilot: Pilot
     listener: socket.socket
     workers: list[BaseProcess] = field(default_factory=list)
@@ -70,25 +72,31 @@ def serving(
     """
     # Read once, here. A worker that is started later must not pick up half-made edits.
     study = load_study(folder)
-    with closing(open_database(study)) as database:
-        pilot = open_pilot(study, database, np.random.default_rng())
+    # The store closes after the workers have stopped, which leaves all data in study.db itself.
+    with open_store(folder) as store, _listen(host, port) as listener:
+        server = Server(
+            study, store, open_pilot(study, store.database, np.random.default_rng()), listener
+        )
+        default = 1 if store.database.is_sqlite else min(os.cpu_count() or 1, 4)
+        with noting_uptime(store.database):
+            try:
+                for _ in range(workers or default):
+                    server.add_worker()
+                yield server
+            finally:
+                for worker in server.workers:
+                    worker.terminate()
+                    worker.join()
+
+
+def _listen(host: str, port: int) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        listener = socket.create_server((host, port), family=family, backlog=2048)
+        return socket.create_server((host, port), family=family, backlog=2048)
     except OSError as error:
         raise InputError(
             f"cannot listen on {host}:{port} ({error.strerror}); try another --port or --host"
         ) from None
-    server = Server(study, pilot, listener)
-    try:
-        for _ in range(workers or (1 if database.is_sqlite else min(os.cpu_count() or 1, 4))):
-            server.add_worker()
-        yield server
-    finally:
-        for worker in server.workers:
-            worker.terminate()
-            worker.join()
-        listener.close()
 
 
 def _work(study: Study, pilot: Pilot, listener: socket.socket) -> None:

@@ -1,7 +1,6 @@
 """A study full of simulated answers, written in bulk and not through the router."""
 
 import time
-from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +10,7 @@ from benchmarks import planted
 from experiments import tables
 from experiments.batches import Batch
 from experiments.launch import open_pilot
-from experiments.storage import open_database
+from experiments.store import open_store
 from experiments.study import create_study
 from experiments.tasks import Json
 from experiments.tasks.naming import WORDS
@@ -23,9 +22,9 @@ _EXPOSURE = {"exposure_ms": 4000, "exposure_frames": 240, "blank_ms": 1000}
 def fill_study(folder: Path, objects: list[str], chains: int, views: int, seed: int) -> None:
     study = create_study(folder, objects, memory={"chains": chains}, naming={"views": views})
     rng = np.random.default_rng(seed)
-    with closing(open_database(study)) as database:
-        pilot = open_pilot(study, database, rng)
-        with database.write() as connection:
+    with open_store(folder) as store:
+        pilot = open_pilot(study, store.database, rng)
+        with store.database.write() as connection:
             for batch in pilot.batches:
                 if batch.provenance == "simulated" and batch.task.name in ("memory", "naming"):
                     payloads = (_memory if batch.task.name == "memory" else _naming)(batch, rng)

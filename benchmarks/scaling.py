@@ -7,7 +7,7 @@ import tempfile
 import time
 import timeit
 from argparse import Namespace
-from contextlib import closing, suppress
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -18,10 +18,9 @@ from app.cli.common import print_table
 from app.web import create_app
 from app.web.site import Site
 from benchmarks.filled_study import fill_study
-from experiments.admission import digest
-from experiments.database import set_fact
 from experiments.launch import open_pilot
-from experiments.storage import open_database
+from experiments.logins import log_in
+from experiments.store import open_store
 from experiments.study import BUILT_IN, load_study
 
 # Objects, and each one's share of the paper's 500 chains and 1,944 views.
@@ -59,14 +58,14 @@ def measure_command(command: str, folder: Path) -> str:
 
 def measure_pages(folder: Path) -> list[str]:
     study = load_study(folder)
-    with closing(open_database(study)) as database:
-        site = Site.open(study, open_pilot(study, database, np.random.default_rng(0)))
-    with closing(site.database):
+    with open_store(folder) as store:
+        site = Site.open(study, open_pilot(study, store.database, np.random.default_rng(0)))
+    with site.store:
         with site.database.write() as connection:
-            set_fact(connection, "password", "unusable")
+            token = log_in(connection)
         client = create_app(site).test_client()
         with client.session_transaction("/dashboard") as session:
-            session["_user_id"] = digest("unusable")
+            session["_user_id"] = token
 
         def seconds(path: str) -> float:
             if client.get(path).status_code != 200:

@@ -1,6 +1,5 @@
 """Letting people in, and choosing their object."""
 
-import hashlib
 import logging
 import secrets
 import time
@@ -9,17 +8,19 @@ from dataclasses import dataclass
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, func, select, union
 
-from experiments import chains
+from experiments import chains, erasure, places
 from experiments.batches import Batch, find_batches
-from experiments.database import AnyRow, Database
+from experiments.database import AnyRow, Database, add, get_fact
 from experiments.dataset.names import fold
+from experiments.fingerprints import claim_of, digest
+from experiments.gates import Door, get_gate
 from experiments.launch import Pilot
-from experiments.offers import Door, Offer, get_gate, get_offer
+from experiments.offers import Offer, get_offer
 from experiments.recruiters import RECRUITERS, Identity
 from experiments.refusals import Refused
-from experiments.tables import Cohort, batches, participants, people, tokens
+from experiments.tables import Cohort, batches, endings, participants, payments, people, tokens
 from experiments.tasks import TASKS
 
 _log = logging.getLogger("viewchain")
@@ -62,11 +63,7 @@ class _Place:
     person_id: int | None
     offer_id: int
     batch: Batch
-
-
-def digest(secret: str) -> str:
-    """Secrets are stored hashed, so a copy of the database lets nobody act as a participant."""
-    return hashlib.sha256(secret.encode()).hexdigest()
+    cap: int | None
 
 
 class Admission:
@@ -109,7 +106,8 @@ class Admission:
         if entry.task not in TASKS:
             raise Refused("missing", "the study has no such task")
         gate = get_gate(connection, entry.task)
-        live, offer_id = bool(gate.offer_id), gate.offer_id or self._pilot.offer_ids[entry.task]
+        live = gate.is_live
+        offer_id = gate.offer_id or self._pilot.offer_ids[entry.task]
         offer = get_offer(connection, offer_id)
         identity = _identify(entry, offer, live)
         person = connection.execute(
@@ -121,8 +119,10 @@ class Admission:
             if same_link and entry.wants(session.object):
                 return session.id
 
+        if not person and erasure.has_withdrawn(connection, identity.recruiter, identity.person):
+            raise Refused("withdrawn")
         if gate.door != Door.OPEN:
-            raise Refused(gate.door)
+            raise Refused("paused" if gate.door == Door.PAUSED else "closed")
         if offer.desktop_only and not entry.bot and (not entry.device or entry.device.mobile):
             raise Refused("desktop_only")
         if person and (person.excluded_reason or _primed(entry.task, sessions)):
@@ -138,15 +138,14 @@ class Admission:
         if not offered:
             raise Refused("bad_link", "the study has no such object")
         done = {session.object for session in sessions if session.task == entry.task}
+        done |= _done_but_nameless(connection, identity, offered)
         offered = [batch for batch in offered if batch.object not in done]
         if not offered or identity.submission in {s.submission for s in sessions} - {None}:
             raise Refused("taken")
-        cap = gate.cap if live else None if entry.bot else offer.terms.max_participants
-        if cap and count_participants(connection, entry.task, cohort) >= cap:
-            raise Refused("full")
-        return _Place(
-            identity, person.id if person else None, offer_id, self._neediest(connection, offered)
-        )
+        if cap := places.cap_of(connection, entry.task, cohort, offer):
+            places.require_room(connection, entry.task, cohort, cap, self._clock())
+        batch = self._neediest(connection, offered)
+        return _Place(identity, person.id if person else None, offer_id, batch, cap)
 
     def _neediest(self, connection: Connection, offered: list[Batch]) -> Batch:
         """The batch with the most work that is not promised to those now at work in it."""
@@ -169,15 +168,15 @@ class Admission:
 
     def _seat(self, connection: Connection, entry: Entry, place: _Place) -> int:
         identity, batch, now = place.identity, place.batch, self._clock()
+        if place.cap:
+            places.make_room(connection, entry.task, batch.cohort, place.cap, now)
         person = {
             # A letter first, or spreadsheets would read some as numbers.
             "pseudonym": "p" + secrets.token_hex(6),
             "recruiter": identity.recruiter,
             "recruiter_id": identity.person,
         }
-        person_id = place.person_id or connection.scalar(
-            people.insert().returning(people.c.id), person
-        )
+        person_id = place.person_id or add(connection, people, **person)
         participant = {
             "person_id": person_id,
             "batch_id": batch.id,
@@ -185,25 +184,35 @@ class Admission:
             "submission": identity.submission,
             "recruiter_study": identity.study,
             "code": "V" + secrets.token_hex(5).upper(),
-            "claim": digest(
-                " ".join([identity.person, entry.task, identity.submission or batch.object])
-            ),
+            "claim": _claim(connection, identity, batch),
             "device": entry.device and entry.device.model_dump(),
             "setup": batch.task.setup(self._rng),
             "consented_at": now,
             "seen_at": now,
             "active_until": now + self._lease_s,
         }
-        insert = participants.insert().returning(participants.c.id)
-        number = connection.execute(insert, participant).scalar_one()
+        number = add(connection, participants, **participant)
         if not entry.bot:
             _log.info("Session %s joined %s %s", number, entry.task, batch.object)
         return number
 
 
-def count_participants(connection: Connection, task: str, cohort: Cohort) -> int:
-    joined = select(func.count()).select_from(participants.join(batches))
-    return connection.scalar(joined.where(batches.c.task == task, batches.c.cohort == cohort)) or 0
+def _claim(connection: Connection, identity: Identity, batch: Batch) -> str:
+    study_id = get_fact(connection, "study") or ""
+    return claim_of(identity, batch.task.name, batch.object, study_id=study_id)
+
+
+def _done_but_nameless(
+    connection: Connection, identity: Identity, offered: list[Batch]
+) -> set[str]:
+    """The objects that this person has done in a session that was since lost, or erased."""
+    known = select(participants.c.claim).join(people).where(people.c.withdrawn_at.is_(None))
+    erased = select(participants.c.claim).join(people).where(people.c.withdrawn_at.is_not(None))
+    on_record = union(select(endings.c.claim), select(payments.c.claim), erased).subquery()
+    nameless = set(connection.scalars(select(on_record).where(on_record.c.claim.not_in(known))))
+    if not nameless:
+        return set()
+    return {batch.object for batch in offered if _claim(connection, identity, batch) in nameless}
 
 
 def _identify(entry: Entry, offer: Offer, live: bool) -> Identity:

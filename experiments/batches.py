@@ -3,52 +3,21 @@
 An edit to the design starts a new batch, so that answers to different questions never mix.
 """
 
-import hashlib
 import math
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from sqlalchemy import Connection, select
 
 from experiments import chains
-from experiments.database import change
-from experiments.stimuli.display import Display
+from experiments.database import add, change
+from experiments.design import Design
 from experiments.study import Study
 from experiments.tables import Cohort, batches, meshes
-from experiments.tasks import TASKS, Json, Task
-
-
-@dataclass(frozen=True)
-class Design:
-    """Everything that decides what a batch's data mean."""
-
-    task: Task
-    display: Display
-    currency: str
-    text: dict[str, str]  # the task's own part of text.toml
-    mesh: str | None  # SHA-256
-
-    def settings(self) -> Json:
-        """As it is stored, and exported."""
-        return {
-            "task": self.task.model_dump(mode="json"),
-            "display": self.display.model_dump(mode="json"),
-            "currency": self.currency,
-            "text": self.text,
-        }
-
-    def values(self) -> Json:
-        """By their keys in the study's files: all on which two designs must agree to be one."""
-        task = self.task
-        return {
-            **{f"{task.name}.{key}": value for key, value in task if key not in task.growable},
-            **{f"display.{key}": value for key, value in self.display if self.mesh},
-            **{f"{key} in text.toml": value for key, value in self.text.items()},
-            "currency": self.currency,
-            "mesh": self.mesh,
-        }
+from experiments.tasks import Json, Task
+from experiments.tasks.base import STRETCHED, TOO_SOON
 
 
 @dataclass(frozen=True)
@@ -67,26 +36,31 @@ class Batch:
         return "simulated" if self.cohort is Cohort.SIMULATED else "human"
 
     def marks(self, response: Json, feedback: Json, seconds_held: float) -> list[str]:
-        """What is notable about an answer. Bots wait for nothing, so their word is taken."""
-        held_ms = 1000 * seconds_held if self.provenance == "human" else math.inf
-        return self.task.marks(response, feedback, held_ms)
+        """What is notable about an answer to a trial that was given out so long ago."""
+        marks = self.task.marks(response, feedback, self._held_ms(seconds_held))
+        fault = self.fault(response, seconds_held)
+        return [*marks, fault] if fault else marks
+
+    def fault(self, response: Json, seconds_held: float) -> str | None:
+        """Why the trial cannot have been shown as designed, if so: `TOO_SOON` or `STRETCHED`."""
+        if self._held_ms(seconds_held) < self.task.shortest_trial_ms:
+            return TOO_SOON
+        return STRETCHED if self.task.was_stretched(response) else None
+
+    def _held_ms(self, seconds_held: float) -> float:
+        """Bots wait for nothing, so their word is taken."""
+        return 1000 * seconds_held if self.provenance == "human" else math.inf
 
 
 def find_batches(connection: Connection, **columns: Any) -> list[Batch]:
     """The batches with these values, oldest first."""
-    rows = connection.execute(select(batches).filter_by(**columns).order_by(batches.c.id))
+    rows = connection.execute(select(batches).filter_by(**columns).order_by(batches.c.id)).all()
     return [
         Batch(
             row.id,
             row.object,
             Cohort(row.cohort),
-            Design(
-                TASKS[row.task].model_validate(row.design["task"]),
-                Display.model_validate(row.design["display"]),
-                row.design["currency"],
-                row.design["text"],
-                row.mesh,
-            ),
+            Design.from_stored(row.task, row.design, mesh=row.mesh),
         )
         for row in rows
     ]
@@ -100,13 +74,6 @@ def get_mesh(connection: Connection, sha256: str) -> bytes | None:
     return connection.scalar(select(meshes.c.ply).where(meshes.c.sha256 == sha256))
 
 
-def design_of(study: Study, task: Task, name: str) -> Design:
-    """The study's present design of a task on one object."""
-    text = {key: value for key, value in study.text.items() if key.startswith(f"{task.name}_")}
-    mesh = hashlib.sha256(study.mesh(name).to_ply()).hexdigest() if task.shows_object else None
-    return Design(task, study.settings.display, study.settings.currency, text, mesh)
-
-
 def open_batch(
     connection: Connection,
     study: Study,
@@ -115,19 +82,25 @@ def open_batch(
     cohort: Cohort,
     rng: np.random.Generator,
 ) -> Batch:
-    """The batch of the study's present design, made or given more chains if need be."""
-    design = design_of(study, task, name)
-    if design.mesh and get_mesh(connection, design.mesh) is None:
-        connection.execute(
-            meshes.insert(), {"sha256": design.mesh, "ply": study.mesh(name).to_ply()}
-        )
+    """The batch of the study's present design, made or given more chains if need be.
+
+    A task has only one live batch for an object, whose design was fixed at launch.
+    """
+    design = Design.of(study, task, name)
     key = {"task": task.name, "object": name, "cohort": cohort}
-    alike = [b.id for b in find_batches(connection, **key) if b.design.values() == design.values()]
-    if alike:
-        batch_id = alike[0]
+    usable = [
+        batch
+        for batch in find_batches(connection, **key)
+        if cohort is Cohort.LIVE or not batch.design.differences(design)
+    ]
+    if usable:
+        batch_id, design = usable[0].id, replace(usable[0].design, task=task)
     else:
-        values = key | {"design": design.settings(), "mesh": design.mesh, "created_at": time.time()}
-        batch_id = connection.execute(batches.insert().returning(batches.c.id), values).scalar_one()
+        if design.mesh and get_mesh(connection, design.mesh) is None:
+            ply = study.mesh(name).to_ply()
+            connection.execute(meshes.insert(), {"sha256": design.mesh, "ply": ply})
+        made = {"design": design.stored(), "mesh": design.mesh, "created_at": time.time()}
+        batch_id = add(connection, batches, **key, **made)
     if chains.plant(connection, batch_id, task.seeds(rng), task.chain_length, rng):
-        change(connection, batches, batch_id, design=design.settings())
+        change(connection, batches, batch_id, design=design.stored())
     return get_batch(connection, batch_id)

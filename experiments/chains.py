@@ -16,22 +16,15 @@ from experiments.database import AnyRow, change
 from experiments.tables import IS_FREE, Status, chains, nodes, trials
 from experiments.tasks import Json
 
-_CANDIDATE = chains.alias("candidate")
 _VISITED = exists().where(
-    trials.c.participant_id == bindparam("participant"), trials.c.chain_id == _CANDIDATE.c.id
+    trials.c.participant_id == bindparam("participant"), trials.c.chain_id == chains.c.id
 )
 _NEXT_FREE = (
-    select(_CANDIDATE.c.id)
-    .where(_CANDIDATE.c.batch_id == bindparam("batch"), IS_FREE, ~_VISITED)
-    .order_by(_CANDIDATE.c.turn)
+    select(chains.c.id, chains.c.depth)
+    .where(chains.c.batch_id == bindparam("batch"), IS_FREE, ~_VISITED)
+    .order_by(chains.c.turn)
     .limit(1)
     .with_for_update(skip_locked=True)
-)
-_TAKE = (
-    chains.update()
-    .where(chains.c.id == _NEXT_FREE.scalar_subquery())
-    .values(free=False)
-    .returning(chains.c.id, chains.c.depth)
 )
 _HEAD = select(nodes.c.id, nodes.c.payload).where(
     nodes.c.chain_id == bindparam("chain"),
@@ -75,7 +68,9 @@ def plant(
     ]
     if new:
         insert = chains.insert().values(batch_id=batch_id, length=length, depth=0, free=True)
-        rows = connection.execute(insert.returning(chains.c.id, chains.c.number), new).all()
+        connection.execute(insert, new)
+        added = select(chains.c.id, chains.c.number).where(in_batch, chains.c.number >= planted)
+        rows = connection.execute(added).all()
         connection.execute(
             _ADD_NODE,
             [{"chain_id": row.id, "iteration": 0, "payload": seeds[row.number]} for row in rows],
@@ -85,9 +80,11 @@ def plant(
 
 def take(connection: Connection, batch_id: int, participant_id: int) -> Head | None:
     """Hold a free chain that the participant has never been given."""
-    chain = connection.execute(_TAKE, {"batch": batch_id, "participant": participant_id}).first()
+    wanted = {"batch": batch_id, "participant": participant_id}
+    chain = connection.execute(_NEXT_FREE, wanted).first()
     if chain is None:
         return None
+    change(connection, chains, chain.id, free=False)
     node = connection.execute(_HEAD, {"chain": chain.id, "depth": chain.depth}).one()
     return Head(chain.id, node.id, chain.depth, node.payload)
 
@@ -139,7 +136,7 @@ def outlast(
     )
     visits = Counter(connection.scalars(spent))
     needs = select(chains.c.id, _need(steps)).where(chains.c.batch_id == batch_id)
-    return any(need > count - visits[chain] for chain, need in connection.execute(needs))
+    return any(need > count - visits[chain] for chain, need in connection.execute(needs).all())
 
 
 def _need(steps: int | None) -> ColumnElement[int]:

@@ -5,7 +5,7 @@ from experiments.offers import get_offer
 from experiments.recruiters import RECRUITERS
 from experiments.refusals import Refused
 from experiments.router import Visit
-from experiments.tables import Outcome, participants
+from experiments.tables import FINISHED, participants
 from experiments.tasks import Json
 
 
@@ -18,7 +18,7 @@ def complete(visit: Visit, answers: dict[str, str] | None) -> Json:
     if not outcome:
         raise Refused("invalid", "the trials are not finished")
     offer = get_offer(visit.connection, participant.offer_id)
-    if outcome == Outcome.LEFT:  # They were paid as a dropout, so a code would pay them twice.
+    if outcome not in FINISHED:  # They are paid for their share, so a code would pay them twice.
         return {"debrief": offer.debrief, "code": None, "url": None}
 
     if offer.questions and participant.closing is None:
@@ -42,3 +42,11 @@ def complete(visit: Visit, answers: dict[str, str] | None) -> Json:
         "code": None if url and code == participant.code else code,
         "url": url,
     }
+
+
+def payment_code(visit: Visit) -> str | None:
+    """Return the code under which someone is paid, if no recruiter knows who they are."""
+    offer = get_offer(visit.connection, visit.participant.offer_id)
+    by_plain_link = visit.participant.recruiter == offer.recruiter == "link"
+    is_paid = offer.terms.base_pay or visit.batch.task.max_bonus
+    return visit.participant.code if by_plain_link and is_paid else None

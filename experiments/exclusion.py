@@ -1,6 +1,5 @@
-"""Excluding people, which deletes nothing, and erasing those who withdraw their consent."""
+"""Taking people's responses out of the chains: by exclusion, which deletes nothing, or for good."""
 
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,15 +9,13 @@ from sqlalchemy import ColumnElement, Connection, Select, and_, func, select
 
 from experiments import chains
 from experiments.batches import find_batches
-from experiments.database import AnyRow, Database, change
+from experiments.database import AnyRow, change
 from experiments.tables import (
     IS_LIVE,
-    Outcome,
     Status,
     nodes,
     participants,
     people,
-    tokens,
     trials,
 )
 from experiments.tables import chains as chain_table
@@ -38,9 +35,12 @@ class Cost:
 def exclude(connection: Connection, person_ids: Sequence[int], reason: str, regrow: bool) -> None:
     """Leave people out of analyses. Any trials that they go on to do are fillers."""
     rng = np.random.default_rng()
-    for person_id in person_ids:
-        change(connection, people, person_id, excluded_reason=reason.strip() or "excluded")
-    _interrupt(connection, trials.c.participant_id.in_(_sessions(person_ids)), "excluded", rng)
+    # A reason could say who it was that withdrew.
+    chosen = people.update().where(people.c.id.in_(person_ids), people.c.withdrawn_at.is_(None))
+    connection.execute(chosen.values(excluded_reason=reason.strip() or "excluded"))
+    interrupt_trials(
+        connection, trials.c.participant_id.in_(_sessions(person_ids)), "excluded", rng
+    )
     if regrow:
         _cut(connection, _doomed(connection, person_ids), rng)
 
@@ -54,66 +54,38 @@ def include(connection: Connection, person_ids: Sequence[int]) -> None:
 def regrowth_cost(connection: Connection, person_ids: Sequence[int]) -> Cost:
     own, doomed = len(_own_nodes(connection, person_ids)), _doomed(connection, person_ids)
     theirs = select(participants.c.batch_id).where(participants.c.person_id.in_(person_ids))
-    total = select(func.sum(chain_table.c.depth)).where(chain_table.c.batch_id.in_(theirs))
+    responses = func.sum(chain_table.c.depth - chain_table.c.gaps)
+    total = select(responses).where(chain_table.c.batch_id.in_(theirs))
     return Cost(own, len(doomed) - own, connection.scalar(total) or 0)
 
 
-def withdraw(database: Database, person_id: int) -> None:
-    """Erase a person's answers, device and ids, from the tables and from the disk.
+def delete_responses(connection: Connection, person_id: int) -> None:
+    """Delete a person's trials and nodes, and the copies that others saw as stimuli.
 
-    What stays is a nameless row with their counts and pay, for the accounts and the cap. Later
-    responses in their chains stay too, but not the stimuli that were copies of theirs.
+    Later responses in their chains stay, after a gap.
     """
-    rng, sessions = np.random.default_rng(), _sessions([person_id])
-    own_trials = trials.c.participant_id.in_(sessions)
+    rng = np.random.default_rng()
+    own_trials = trials.c.participant_id.in_(_sessions([person_id]))
     own_nodes = nodes.c.trial_id.in_(select(trials.c.id).where(own_trials))
-    with database.write() as connection:
-        _interrupt(connection, own_trials, "excluded", rng)
-        independent = _independent_batches(connection)
+    interrupt_trials(connection, own_trials, "excluded", rng)
+    independent = _independent_batches(connection)
+    replaced = []
+    for node in _own_nodes(connection, [person_id]):
         # Nobody can build on an erased head, and a name can be replaced at no one's cost.
-        replaced = [
-            node
-            for node in _own_nodes(connection, [person_id])
-            if node.batch_id in independent or node.iteration == node.depth
-        ]
-        _cut(connection, replaced, rng)
-        shown = trials.c.parent_id.in_(select(nodes.c.id).where(own_nodes))
-        dependent = select(chain_table.c.id).where(chain_table.c.batch_id.not_in(independent))
-        connection.execute(
-            trials.update().where(shown, trials.c.chain_id.in_(dependent)).values(stimulus={})
-        )
-        connection.execute(trials.update().where(shown).values(parent_id=None))
-        connection.execute(nodes.delete().where(own_nodes))
-        connection.execute(trials.delete().where(own_trials))
-        connection.execute(tokens.delete().where(tokens.c.participant_id.in_(sessions)))
-        erased = dict.fromkeys(("submission", "device", "closing", "page"))
-        connection.execute(
-            participants.update()
-            .where(participants.c.person_id == person_id)
-            .values(outcome=func.coalesce(participants.c.outcome, Outcome.LEFT), active_until=0)
-            .values(setup={}, marks={}, **erased)
-        )
-        change(connection, people, person_id, recruiter_id=None, withdrawn_at=time.time())
-    _scrub(database)
-
-
-def withdraw_again(database: Database, pseudonyms: Sequence[str]) -> None:
-    """Erase any of these people whom a backup has brought back."""
-    back = people.c.pseudonym.in_(pseudonyms) & people.c.withdrawn_at.is_(None)
-    with database.read() as connection:
-        person_ids = connection.scalars(select(people.c.id).where(back)).all()
-    for person_id in person_ids:
-        withdraw(database, person_id)
-
-
-def _scrub(database: Database) -> None:
-    """Rewrite the database's files, in whose free space deleted rows would linger."""
-    with database.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
-        if database.is_sqlite:
-            connection.exec_driver_sql("VACUUM")
-            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").all()
+        if node.batch_id in independent or node.iteration == node.depth:
+            replaced.append(node)
         else:
-            connection.exec_driver_sql("VACUUM FULL people, participants, trials, nodes")
+            its_chain = chain_table.update().filter_by(id=node.chain_id)
+            connection.execute(its_chain.values(gaps=chain_table.c.gaps + 1))
+    _cut(connection, replaced, rng)
+    shown = trials.c.parent_id.in_(select(nodes.c.id).where(own_nodes))
+    dependent = select(chain_table.c.id).where(chain_table.c.batch_id.not_in(independent))
+    connection.execute(
+        trials.update().where(shown, trials.c.chain_id.in_(dependent)).values(stimulus={})
+    )
+    connection.execute(trials.update().where(shown).values(parent_id=None))
+    connection.execute(nodes.delete().where(own_nodes))
+    connection.execute(trials.delete().where(own_trials))
 
 
 def _sessions(person_ids: Sequence[int]) -> Select[int]:
@@ -151,7 +123,7 @@ def _cut(connection: Connection, doomed: list[AnyRow], rng: np.random.Generator)
     for node in doomed:
         change(connection, nodes, node.id, failed_reason="cut")
     for chain_id, batch_id in {node.chain_id: node.batch_id for node in doomed}.items():
-        _interrupt(connection, trials.c.chain_id == chain_id, "cut", rng)
+        interrupt_trials(connection, trials.c.chain_id == chain_id, "cut", rng)
         left = connection.execute(
             _nodes(nodes.c.chain_id == chain_id).order_by(nodes.c.iteration)
         ).all()
@@ -159,11 +131,13 @@ def _cut(connection: Connection, doomed: list[AnyRow], rng: np.random.Generator)
         if batch_id in independent:  # The others move up to close the gap.
             for depth, node in enumerate(left):
                 change(connection, nodes, node.id, iteration=depth)
-        change(connection, chain_table, chain_id, depth=depth, free=True)
+        gaps = depth + 1 - len(left)
+        change(connection, chain_table, chain_id, depth=depth, gaps=gaps, free=True)
 
 
-def _interrupt(
+def interrupt_trials(
     connection: Connection, which: ColumnElement[bool], reason: str, rng: np.random.Generator
 ) -> None:
+    """End those of these trials that are live."""
     for trial in connection.execute(select(trials).where(and_(IS_LIVE, which))).all():
         chains.end_trial(connection, trial, Status.INTERRUPTED, reason, rng)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from importlib.metadata import version
 from importlib.resources import files
+from itertools import combinations
 from pathlib import Path
 
 from sqlalchemy import Connection, select
@@ -12,14 +13,14 @@ from sqlalchemy import Connection, select
 from experiments import money
 from experiments.admission import Device
 from experiments.batches import Batch, get_mesh
-from experiments.database import Database
+from experiments.database import AnyRow, Database
 from experiments.dataset.folder import FORMAT, mesh_path
 from experiments.dataset.output import staged
 from experiments.dataset.tables import write_table
 from experiments.dataset.views import with_angles
 from experiments.progress import Progress, progress
 from experiments.roster import Session, roster
-from experiments.tables import Cohort, chains, nodes, participants, people, trials
+from experiments.tables import Cohort, Status, chains, nodes, participants, people, trials
 from experiments.tasks import TASKS, Json, Naming
 from models.errors import InputError
 
@@ -55,6 +56,26 @@ def export(
     return chosen, [each for each in available if each not in chosen]
 
 
+def export_every_design(database: Database, out: Path, cohort: Cohort) -> None:
+    """Write all of a cohort's data, as data sets in folders of ``out``.
+
+    The latest designs go in one called after the cohort, and each other batch in one of its own.
+    """
+    with database.read() as connection:
+        available = [each for each in progress(connection) if each.participants]
+        together: list[Batch] = []
+        for each in _latest(available, cohort):
+            if not any(_clash(each.batch, other) for other in together):
+                together.append(each.batch)
+        data_sets = {str(cohort): together}
+        for batch in (each.batch for each in available):
+            if batch.cohort is cohort and batch not in together:
+                data_sets[f"{cohort}-batch-{batch.id}"] = [batch]
+        for name, batches in data_sets.items():
+            (out / name).mkdir(parents=True)
+            _write(connection, batches, out / name)
+
+
 def _named(available: list[Progress], batch_ids: Sequence[int]) -> list[Progress]:
     by_id = {each.batch.id: each for each in available}
     for batch_id in batch_ids:
@@ -83,23 +104,26 @@ def _latest(available: list[Progress], cohort: Cohort | None) -> list[Progress]:
 
 
 def _compatible(batches: list[Batch]) -> list[Batch]:
-    for first in batches:
-        for second in batches:
-            if first.cohort is not second.cohort:
-                clash = "are of different cohorts"
-            elif first.id == second.id or first.object != second.object:
-                continue
-            elif first.task.name == second.task.name:
-                clash = f"are different designs of {first.task.name} on {first.object}"
-            elif first.design.mesh != second.design.mesh:
-                clash = f"showed different meshes of {first.object}"
-            else:
-                continue
+    for first, second in combinations(batches, 2):
+        if clash := _clash(first, second):
             raise InputError(
                 f"batches {first.id} and {second.id} {clash}, so they cannot share a data set; "
                 "choose with `viewchain export --batch`, from the list in `viewchain status`"
             )
     return batches
+
+
+def _clash(first: Batch, second: Batch) -> str | None:
+    """Why two batches cannot be in one data set, if so."""
+    if first.cohort is not second.cohort:
+        return "are of different cohorts"
+    if first.object != second.object:
+        return None
+    if first.task.name == second.task.name:
+        return f"are different designs of {first.task.name} on {first.object}"
+    if first.design.mesh != second.design.mesh:
+        return f"showed different meshes of {first.object}"
+    return None
 
 
 def _write(connection: Connection, batches: list[Batch], folder: Path) -> None:
@@ -148,7 +172,7 @@ def _write(connection: Connection, batches: list[Batch], folder: Path) -> None:
         "viewchain": version("viewchain"),
         "cohort": batches[0].cohort,
         "batches": [
-            {"id": b.id, **_labels(b), "mesh_sha256": b.design.mesh, "design": b.design.settings()}
+            {"id": b.id, **_labels(b), "mesh_sha256": b.design.mesh, "design": b.design.stored()}
             for b in batches
         ],
     }
@@ -182,11 +206,35 @@ def _node_rows(connection: Connection, batch: Batch) -> Iterator[Json]:
         .where(nodes.c.iteration >= batch.task.first_row)
         .order_by(chains.c.number, nodes.c.iteration)
     )
-    labels = _labels(batch)
     for node in connection.execute(query):
-        who = {"participant": node.pseudonym, "answered_at": _time(node.answered_at)}
         for row in batch.task.rows(node.number, node.iteration, node.payload):
-            yield labels | row | who
+            yield _labels(batch) | row | _who(node)
+    if batch.task.every_answer_counts:
+        for trial in _answers_outside_chains(connection, batch):
+            payload = batch.task.judge(trial.stimulus, trial.response).payload or {}
+            for row in batch.task.rows(0, batch.task.first_row, payload):
+                yield _labels(batch) | row | _who(trial)
+
+
+def _who(answer: AnyRow) -> Json:
+    return {"participant": answer.pseudonym, "answered_at": _time(answer.answered_at)}
+
+
+def _answers_outside_chains(connection: Connection, batch: Batch) -> list[AnyRow]:
+    """One for each person whose answer came late, or to a filler, and who has none in a chain."""
+    in_chains = select(trials.c.participant_id).join(nodes, nodes.c.trial_id == trials.c.id)
+    query = (
+        select(trials, people.c.pseudonym)
+        .select_from(people.join(participants).join(trials))
+        .where(participants.c.batch_id == batch.id, people.c.excluded_reason.is_(None))
+        .where(trials.c.status.in_((Status.LATE, Status.ACCEPTED)))
+        .where(participants.c.id.not_in(in_chains))
+        .order_by(trials.c.answered_at)
+    )
+    first: dict[int, AnyRow] = {}
+    for trial in connection.execute(query):
+        first.setdefault(trial.participant_id, trial)
+    return list(first.values())
 
 
 def _trial_rows(connection: Connection, batch: Batch) -> Iterator[Json]:

@@ -1,21 +1,22 @@
 """Offers: what someone who joins a task is told and promised.
 
 An offer is stored once and never changed. Each participant points to theirs, so the consent text
-that they agreed to and the pay that they were promised outlive any edit.
+that they agreed to and the pay that they were promised outlive any edit. A change to the fields of
+`Offer` or `Terms` needs a migration of the stored offers.
 """
 
 import time
-from decimal import Decimal
-from enum import StrEnum
+from decimal import ROUND_CEILING, Decimal
 
 from pydantic import BaseModel, ConfigDict
 from sqlalchemy import Connection, select
 
-from experiments.database import AnyRow
+from experiments.database import add
 from experiments.recruiters import RECRUITERS
 from experiments.settings import Question, Terms
-from experiments.study import Study
-from experiments.tables import gates, offers
+from experiments.study import Study, default_text
+from experiments.tables import offers
+from experiments.tasks import Json
 
 
 class Offer(BaseModel):
@@ -49,34 +50,38 @@ class Offer(BaseModel):
         )
 
 
-class Door(StrEnum):
-    """Whether a task takes new participants. Those at work can always finish."""
+def hourly_pay(offer: Offer, *, minutes: float) -> Decimal:
+    """Return the base pay for an hour, if the task takes so long."""
+    return round(offer.terms.base_pay * 60 / Decimal(str(minutes)), 2)
 
-    OPEN = "open"
-    PAUSED = "paused"
-    CLOSED = "closed"
+
+def underpayment(offer: Offer, currency: str, *, minutes: float) -> str | None:
+    """Say how the base pay for so long falls short of the recruiter's minimum, if it does."""
+    least = RECRUITERS[offer.recruiter].least_hourly_pay.get(currency, Decimal(0))
+    enough = (least * Decimal(str(minutes)) / 60).quantize(Decimal("0.01"), ROUND_CEILING)
+    if offer.terms.base_pay >= enough:
+        return None
+    return (
+        f"pays {hourly_pay(offer, minutes=minutes)} {currency} an hour for {minutes:.0f} minutes, "
+        f"and {offer.recruiter.capitalize()} asks for at least {least}; raise base_pay to {enough}"
+    )
 
 
 def all_offers(connection: Connection) -> dict[int, Offer]:
-    return {row.id: Offer.model_validate(row.content) for row in connection.execute(select(offers))}
+    return {row.id: _read(row.content) for row in connection.execute(select(offers)).all()}
 
 
 def get_offer(connection: Connection, offer_id: int) -> Offer:
-    return Offer.model_validate(connection.scalar(select(offers.c.content).filter_by(id=offer_id)))
+    return _read(connection.execute(select(offers.c.content).filter_by(id=offer_id)).scalar_one())
 
 
 def store_offer(connection: Connection, offer: Offer) -> int:
     for offer_id, stored in all_offers(connection).items():
         if stored == offer:
             return offer_id
-    values = {"content": offer.model_dump(mode="json"), "created_at": time.time()}
-    return connection.execute(offers.insert().returning(offers.c.id), values).scalar_one()
+    return add(connection, offers, content=offer.model_dump(mode="json"), created_at=time.time())
 
 
-def get_gate(connection: Connection, task: str) -> AnyRow:
-    """A task's ``door`` and, once it is launched, its ``offer_id``, ``places`` and ``cap``."""
-    return connection.execute(select(gates).filter_by(task=task)).one()
-
-
-def set_gate(connection: Connection, task: str, **values: object) -> None:
-    connection.execute(gates.update().where(gates.c.task == task), values)
+def _read(content: Json) -> Offer:
+    """Texts that a later release has added take their defaults."""
+    return Offer.model_validate(content | {"text": default_text() | content["text"]})

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
@@ -27,6 +27,8 @@ class Recruiter:
     parameters: tuple[tuple[str, str], ...] = ()
     pays_base: bool = False  # on approving a finished submission
     fee_percent: Decimal = Decimal(0)  # a cautious guess, for a study that gives none
+    least_hourly_pay: Mapping[str, Decimal] = field(default_factory=dict)  # by currency
+    short_ids: bool = False  # there are so few that all could be tried against a hash
 
     def identify(self, query: Mapping[str, str]) -> Identity | None:
         """None if the link carries none of this recruiter's ids."""
@@ -59,13 +61,15 @@ RECRUITERS = {
             (("PROLIFIC_PID", "[0-9a-f]{24}"), ("SESSION_ID", _OPAQUE), ("STUDY_ID", _OPAQUE)),
             pays_base=True,
             fee_percent=Decimal(50),
+            least_hourly_pay={"USD": Decimal("8.00"), "GBP": Decimal("6.00")},
         ),
         Recruiter(
             "connect",
             (("participantId", _OPAQUE), ("assignmentId", _OPAQUE), ("projectId", _OPAQUE)),
             pays_base=True,
             fee_percent=Decimal(50),
+            least_hourly_pay={"USD": Decimal("7.50")},
         ),
-        Recruiter("sona", (("survey_code", r"\d{1,12}"),)),
+        Recruiter("sona", (("survey_code", r"\d{1,12}"),), short_ids=True),
     )
 }

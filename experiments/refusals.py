@@ -13,7 +13,8 @@ Reason = Literal[
     "desktop_only",
     "taken",  # this person has done it
     "ineligible",
-    "busy",  # all the work that is left is promised to others
+    "withdrawn",  # this person has withdrawn their consent
+    "busy",  # all the work that is left, or every place, is promised to others
     "full",
     "paused",
     "closed",

@@ -1,20 +1,25 @@
 """Who has taken part, how it went, and what they have earned."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
 from sqlalchemy import Connection, select
 
-from experiments import money
+from experiments import money, uptime
 from experiments.batches import Batch, find_batches
 from experiments.database import AnyRow
-from experiments.offers import Door, Offer, all_offers
+from experiments.fingerprints import digest
+from experiments.gates import Door, get_gate
+from experiments.offers import Offer, all_offers
 from experiments.recruiters import RECRUITERS
-from experiments.tables import Outcome, gates, participants, people
+from experiments.tables import FINISHED, Outcome, endings, participants, people
+from experiments.tasks import TASKS
 from models.errors import InputError
 
-GONE_AFTER_S = 3600
+WORKING, AWAY = "working", "away"  # the states of a session that may yet be finished
+_OFTEN_INTERRUPTED = 5
 
 
 @dataclass(frozen=True)
@@ -24,11 +29,15 @@ class Session:
     row: AnyRow  # of participants, with the columns of people
     batch: Batch
     offer: Offer
-    state: str  # an Outcome; or "working", or "away" while they may yet come back
+    state: str  # an Outcome, WORKING or AWAY
+    ending: AnyRow | None  # its row of endings, once it has been paid or approved
 
     @property
     def flags(self) -> list[str]:
-        return self.batch.task.flags(self.row.marks, self.row.answered)
+        flags = self.batch.task.flags(self.row.marks, self.row.answered)
+        if self.row.interruptions >= _OFTEN_INTERRUPTED:
+            flags.append("often hidden")
+        return flags
 
     @property
     def recruited(self) -> bool:
@@ -36,27 +45,37 @@ class Session:
         return self.batch.provenance == "human" and self.row.recruiter == self.offer.recruiter
 
     @property
+    def over(self) -> bool:
+        return self.state not in (WORKING, AWAY)
+
+    @property
     def finished(self) -> bool:
         """Whether they were given the completion code, or will be."""
-        return self.state in (Outcome.COMPLETED, Outcome.FAILED_PRACTICE, Outcome.KEPT_MISSING)
+        return self.state in FINISHED
+
+    @property
+    def approved(self) -> bool:
+        """Whether the recruiter is known to have paid the base pay."""
+        return bool(self.ending and self.ending.approved)
 
     @property
     def base_pay(self) -> Decimal:
-        """In full if the study ended the session; otherwise for the share of trials done."""
-        done = (
-            1
-            if self.finished
-            else Decimal(self.row.answered) / self.batch.task.trials_per_participant
-        )
-        return money.nearest_cent(self.offer.terms.base_pay * done)
+        """In full if they finished; otherwise for the share of the work that they did."""
+        if self.finished or self.approved:
+            return money.nearest_cent(self.offer.terms.base_pay)
+        if self.ending:
+            return money.from_cents(self.ending.base_cents)
+        return money.nearest_cent(self.offer.terms.base_pay * self._share_done)
 
     @property
     def bonus(self) -> Decimal:
-        return money.payable(self.row.bonus)
+        """With any that was earned by answers which a restore has lost."""
+        on_record = money.from_cents(self.ending.bonus_cents if self.ending else 0)
+        return max(money.payable(self.row.bonus), on_record)
 
     @property
     def paid_by_approval(self) -> Decimal:
-        pays = self.finished and RECRUITERS[self.row.recruiter].pays_base
+        pays = (self.finished or self.approved) and RECRUITERS[self.row.recruiter].pays_base
         return self.base_pay if pays else Decimal("0.00")
 
     @property
@@ -64,39 +83,61 @@ class Session:
         """With the recruiter's fee."""
         return (self.base_pay + self.bonus) * (100 + self.offer.fee_percent) / 100 * self.recruited
 
+    @property
+    def _share_done(self) -> Decimal:
+        """Of the trials, practice included; or, within one long trial, of the advertised time."""
+        row, task = self.row, self.batch.task
+        practice = max(row.practised, task.practice_trials)
+        of_trials = Decimal(row.practised + row.answered) / (practice + task.trials_per_participant)
+        of_time = Decimal(min(row.worked_s / (60 * self.offer.terms.minutes), 1))
+        return max(of_trials, of_time)
+
 
 def roster(connection: Connection, now: float | None = None) -> list[Session]:
     """Every session, oldest first."""
     now, offers = now or time.time(), all_offers(connection)
     batches = {batch.id: batch for batch in find_batches(connection)}
-    closed = set(connection.scalars(select(gates.c.task).filter_by(door=Door.CLOSED)))
+    ended = {ending.claim: ending for ending in connection.execute(select(endings)).all()}
+    closed = {task for task in TASKS if get_gate(connection, task).door == Door.CLOSED}
+    gone_before = uptime.gone_before(connection, now)
 
     def state(row: AnyRow) -> str:
         if row.outcome or row.active_until > now:
-            return row.outcome or "working"
-        gone = row.seen_at < now - GONE_AFTER_S or batches[row.batch_id].task.name in closed
-        return Outcome.LEFT if gone else "away"
+            return row.outcome or WORKING
+        # Every request but a closing page's farewell keeps them active for a while longer.
+        closed_their_page = row.active_until <= row.seen_at
+        shut_out = closed_their_page and batches[row.batch_id].task.name in closed
+        return Outcome.LEFT if shut_out or row.seen_at < gone_before else AWAY
 
-    query = select(participants, *(column for column in people.c if column.name != "id")).join(
-        people
-    )
+    person = [column for column in people.c if column.name != "id"]
+    query = select(participants, *person).join(people).order_by(participants.c.id)
     return [
-        Session(row, batches[row.batch_id], offers[row.offer_id], state(row))
-        for row in connection.execute(query.order_by(participants.c.id))
+        Session(row, batches[row.batch_id], offers[row.offer_id], state(row), ended.get(row.claim))
+        for row in connection.execute(query).all()
     ]
 
 
 def find_person(connection: Connection, who: str) -> AnyRow:
     """The person with this pseudonym, recruiter's id or personal completion code."""
+    return one_person(people_called(connection, who), who)
+
+
+def people_called(connection: Connection, who: str) -> Sequence[AnyRow]:
+    """All who have this pseudonym, recruiter's id or personal completion code."""
     who = who.strip()
-    by_code = select(participants.c.person_id).filter_by(code=who.upper())
+    codes = who.upper(), digest(who.upper())  # The second is what a withdrawal leaves.
+    by_code = select(participants.c.person_id).where(participants.c.code.in_(codes))
     matches = (
         (people.c.pseudonym == who) | (people.c.recruiter_id == who) | people.c.id.in_(by_code)
     )
-    found = connection.execute(select(people).where(matches)).all()
+    return connection.execute(select(people).where(matches)).all()
+
+
+def one_person(found: Sequence[AnyRow], who: str) -> AnyRow:
+    """The only one of those found under a name."""
     if len(found) != 1:
         raise InputError(
-            f"{'more than one person' if found else 'nobody'} is known as {who!r}; give a "
+            f"{'more than one person' if found else 'nobody'} is known as {who.strip()!r}; give a "
             "pseudonym, a recruiter's id or a completion code"
         )
     return found[0]

@@ -14,16 +14,18 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Connection, bindparam, select
 
-from experiments import chains, money
-from experiments.admission import digest
+from experiments import chains, money, places
 from experiments.batches import Batch, get_batch
 from experiments.database import AnyRow, Database, change
+from experiments.fingerprints import digest
 from experiments.refusals import Refused
-from experiments.tables import IS_LIVE, Kind, Outcome, Status, participants, people, tokens, trials
+from experiments.standing import Standing
+from experiments.tables import IS_LIVE, Kind, Status, participants, people, tokens, trials
 from experiments.tasks import Json, Verdict
+from experiments.tasks.base import TOO_SOON
 
 _PARTICIPANT = (
-    select(participants, *people.c["excluded_reason", "recruiter", "recruiter_id"])
+    select(participants, *people.c["excluded_reason", "recruiter", "recruiter_id", "withdrawn_at"])
     .select_from(tokens.join(participants).join(people))
     .where(tokens.c.sha256 == bindparam("token"))
     .with_for_update(of=participants)
@@ -41,25 +43,8 @@ _OVERDUE = (
 )
 _ADD_TRIAL = trials.insert().inline()
 _SWEEP_EVERY_S = 1
+_LONGEST_SILENT_WORK_S = 60  # A page that is in use reports twice as often.
 _log = logging.getLogger("viewchain")
-
-
-@dataclass
-class Standing:
-    """The columns of a participant's row that their requests change."""
-
-    page: str | None
-    assigned: int
-    practised: int
-    practice_hits: int
-    answered: int
-    hits: int
-    misses_running: int
-    bonus: int
-    marks: dict[str, int]
-    outcome: str | None
-    finished_at: float | None
-    active_until: float
 
 
 @dataclass(frozen=True)
@@ -78,6 +63,7 @@ class Visit:
             "answered": self.standing.answered,
             "bonus": str(money.payable(self.standing.bonus)),
             "outcome": self.standing.outcome,
+            "interruptions_left": self.standing.interruptions_left(self.batch.task),
         }
 
     def trial(self, number: int) -> AnyRow:
@@ -113,9 +99,7 @@ class Router:
             if visit.standing.page != page:
                 visit.standing.page = page
                 if not visit.batch.task.resumable and (trial := visit.open_trial()):
-                    chains.end_trial(
-                        visit.connection, trial, Status.INTERRUPTED, "reload", self._rng
-                    )
+                    self._interrupt(visit, trial, "reload")
             return visit.batch, visit.participant.setup, visit.progress()
 
     def assign(self, token: str, page: str) -> Json:
@@ -141,36 +125,58 @@ class Router:
             current = visit.standing.page == page
             return {"feedback": feedback, "next": self._next(visit, live) if current else None}
 
-    def interrupt(self, token: str, number: int, reason: str) -> None:
-        """End a trial whose page was hidden or closed, so that its chain goes to someone else."""
+    def interrupt(self, token: str, number: int, reason: str) -> Json:
+        """End a trial whose page was hidden or closed, so that its chain goes to someone else.
+
+        Returns the participant's progress.
+        """
         with self.visit(token) as visit:
             trial = visit.trial(number)
+            _note_work(visit, trial)
             if trial.status == Status.LIVE:
-                chains.end_trial(visit.connection, trial, Status.INTERRUPTED, reason, self._rng)
-                if reason == "closed":
-                    visit.standing.active_until = visit.now
+                self._interrupt(visit, trial, reason)
+            if reason == "closed":
+                # If the trial had ended, this may be an old page's farewell, overtaken by a new's.
+                was_live = trial.status == Status.LIVE
+                until = visit.now if was_live else visit.participant.active_until
+                visit.standing.active_until = until
+            return visit.progress()
 
     def renew(self, token: str, number: int) -> None:
         """Note that the participant is still at work on a trial."""
         with self.visit(token) as visit:
             trial = visit.trial(number)
+            _note_work(visit, trial)
             if self._holds(visit, trial):
                 self._renew(visit, trial)
 
     @contextmanager
     def visit(self, token: str) -> Iterator[Visit]:
-        with self._database.write_rows() as connection:
-            row = connection.execute(_PARTICIPANT, {"token": digest(token)}).first()
-            if row is None:
-                raise Refused("unknown")
-            if row.batch_id not in self._batches:
-                self._batches[row.batch_id] = get_batch(connection, row.batch_id)
-            standing = Standing(*(getattr(row, name) for name in Standing.__match_args__))
-            visit = Visit(connection, self._clock(), self._batches[row.batch_id], row, standing)
-            yield visit
-            if standing.outcome:
-                standing.active_until = 0
-            change(connection, participants, row.id, seen_at=visit.now, **vars(standing))
+        """A transaction on behalf of a participant, who has a place or gets one back first."""
+        while True:
+            with self._database.write_rows() as connection:
+                row = connection.execute(_PARTICIPANT, {"token": digest(token)}).first()
+                if row is None or row.withdrawn_at:
+                    raise Refused("withdrawn" if row else "unknown")
+                now = self._clock()
+                if row.has_place or row.outcome:
+                    standing = Standing.of(row, active_until=now + self._lease_s)
+                    yield Visit(connection, now, self._batch(connection, row), row, standing)
+                    if standing.outcome:
+                        standing.active_until = 0
+                    change(connection, participants, row.id, seen_at=now, **vars(standing))
+                    return
+            places.take_place_again(self._database, row, now=now, until=now + self._lease_s)
+
+    def _batch(self, connection: Connection, participant: AnyRow) -> Batch:
+        if participant.batch_id not in self._batches:
+            self._batches[participant.batch_id] = get_batch(connection, participant.batch_id)
+        return self._batches[participant.batch_id]
+
+    def _interrupt(self, visit: Visit, trial: AnyRow, reason: str) -> None:
+        chains.end_trial(visit.connection, trial, Status.INTERRUPTED, reason, self._rng)
+        if trial.kind != Kind.PRACTICE:
+            visit.standing.count_interruption(visit.batch.task)
 
     def _next(self, visit: Visit, live: AnyRow | None) -> Json:
         if visit.standing.outcome:
@@ -205,7 +211,6 @@ class Router:
             chains.end_trial(visit.connection, overdue, Status.EXPIRED, "idle", self._rng)
 
     def _renew(self, visit: Visit, trial: AnyRow) -> None:
-        visit.standing.active_until = visit.now + self._lease_s
         change(visit.connection, trials, trial.id, expires_at=visit.standing.active_until)
 
     def _new_trial(self, visit: Visit) -> Json:
@@ -214,7 +219,6 @@ class Router:
         if not practice and not visit.participant.excluded_reason:
             head = chains.take(visit.connection, visit.batch.id, visit.participant.id)
         standing.assigned += 1
-        standing.active_until = visit.now + self._lease_s
         trial = {
             "participant_id": visit.participant.id,
             "number": standing.assigned,
@@ -232,22 +236,43 @@ class Router:
 
     def _store(self, visit: Visit, trial: AnyRow, response: Any) -> Json:
         verdict = self._judge(visit, trial, response)
+        seconds_held = visit.now - trial.assigned_at
+        fault = visit.batch.fault(verdict.response, seconds_held)
+        outcome = self._pass_on(visit, trial, verdict, fault)
+
+        standing, task, bonus = visit.standing, visit.batch.task, 0
+        if not standing.outcome:
+            if fault == TOO_SOON:
+                standing.count_too_soon()
+            elif trial.kind == Kind.PRACTICE:
+                standing.count_practice(task, verdict, now=visit.now)
+            else:
+                marks = visit.batch.marks(verdict.response, verdict.feedback, seconds_held)
+                bonus = standing.count_answer(task, verdict, marks, now=visit.now)
+            if standing.outcome and visit.batch.provenance == "human":
+                _log.info("Session %s ended: %s", visit.participant.id, standing.outcome)
+
+        feedback = verdict.feedback | {"hit": verdict.hit, "bonus": str(money.amount(bonus))}
+        if fault == TOO_SOON:
+            feedback["too_soon"] = True
+        stored = {"response": verdict.response, "feedback": feedback, "bonus": bonus}
+        change(visit.connection, trials, trial.id, answered_at=visit.now, **outcome, **stored)
+        return feedback
+
+    def _pass_on(self, visit: Visit, trial: AnyRow, verdict: Verdict, fault: str | None) -> Json:
+        """Extend or free the trial's chain. Returns the trial's new status, and any reason."""
         if not self._holds(visit, trial):
             status = Status.LATE
             if trial.status == Status.LIVE:
                 chains.end_trial(visit.connection, trial, status, "idle", self._rng)
-        elif verdict.payload is None:
-            chains.end_trial(visit.connection, trial, status := Status.REJECTED, None, self._rng)
+        elif fault or verdict.payload is None:
+            status = Status.REJECTED
+            chains.end_trial(visit.connection, trial, status, None, self._rng)
         else:
             status = Status.ACCEPTED
             if trial.chain_id:
                 chains.extend(visit.connection, trial, verdict.payload, self._rng)
-
-        bonus = _count(visit, trial, verdict)
-        feedback = verdict.feedback | {"hit": verdict.hit, "bonus": str(money.amount(bonus))}
-        stored = {"response": verdict.response, "feedback": feedback, "bonus": bonus}
-        change(visit.connection, trials, trial.id, status=status, answered_at=visit.now, **stored)
-        return feedback
+        return {"status": Status.INVALID, "failed_reason": fault} if fault else {"status": status}
 
     def _judge(self, visit: Visit, trial: AnyRow, response: Any) -> Verdict:
         task = visit.batch.task
@@ -261,32 +286,8 @@ class Router:
             raise Refused("invalid", str(error)) from None
 
 
-def _count(visit: Visit, trial: AnyRow, verdict: Verdict) -> int:
-    """Add an answer to the participant's standing, and return its bonus."""
-    task, standing, bonus = visit.batch.task, visit.standing, 0
-    if standing.outcome:
-        return bonus
-    if trial.kind == Kind.PRACTICE:
-        standing.practised += 1
-        standing.practice_hits += verdict.hit
-        if task.failed_practice(standing.practised, standing.practice_hits):
-            standing.outcome = Outcome.FAILED_PRACTICE
-    else:
-        bonus = money.trial_bonus(task.max_bonus, task.trials_per_participant, verdict.credit)
-        standing.bonus += bonus
-        standing.answered += 1
-        standing.hits += verdict.hit
-        standing.misses_running = 0 if verdict.hit else standing.misses_running + 1
-        for mark in visit.batch.marks(
-            verdict.response, verdict.feedback, visit.now - trial.assigned_at
-        ):
-            standing.marks[mark] = standing.marks.get(mark, 0) + 1
-        if standing.answered == task.trials_per_participant:
-            standing.outcome = Outcome.COMPLETED
-        elif 0 < task.max_misses_in_a_row <= standing.misses_running:
-            standing.outcome = Outcome.KEPT_MISSING
-    if standing.outcome:
-        standing.finished_at = visit.now
-        if visit.batch.provenance == "human":
-            _log.info("Session %s ended: %s", visit.participant.id, standing.outcome)
-    return bonus
+def _note_work(visit: Visit, trial: AnyRow) -> None:
+    """Count the time since they were last heard from, in a trial so long that they may give up."""
+    if visit.batch.task.resumable and not (trial.response or visit.standing.outcome):
+        since_heard = visit.now - visit.participant.seen_at
+        visit.standing.worked_s += min(max(since_heard, 0), _LONGEST_SILENT_WORK_S)

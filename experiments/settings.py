@@ -42,11 +42,11 @@ class Recruitment(_Table):
     ] = "link"
     desktop_only: bool = False
     fee_percent: Decimal | None = Field(None, ge=0, le=1000)
-    memory: Terms = Terms(base_pay=Decimal("0.50"), minutes=30)
-    naming: Terms = Terms(base_pay=Decimal("0.75"), minutes=8)
-    canonical: Terms = Terms(base_pay=Decimal("0.30"), minutes=2)
-    words: Terms = Terms(base_pay=Decimal("0.60"), minutes=4)
-    learning: Terms = Terms(base_pay=Decimal("1.20"), minutes=8)
+    memory: Terms = Terms(base_pay=Decimal("6.00"), minutes=30)
+    naming: Terms = Terms(base_pay=Decimal("1.60"), minutes=8)
+    canonical: Terms = Terms(base_pay=Decimal("0.40"), minutes=2)
+    words: Terms = Terms(base_pay=Decimal("0.80"), minutes=4)
+    learning: Terms = Terms(base_pay=Decimal("1.60"), minutes=8)
 
     @field_validator(*TASKS, mode="before")
     @classmethod

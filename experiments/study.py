@@ -5,6 +5,7 @@ import secrets
 import shutil
 import unicodedata
 from dataclasses import dataclass
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, get_args
@@ -39,21 +40,16 @@ class Study:
     settings: Settings
     consent: str  # Markdown, like the next
     debrief: str
-    text: dict[str, str]
+    own_text: dict[str, str]  # what text.toml has
+
+    @property
+    def text(self) -> dict[str, str]:
+        """The study's own text, over the default."""
+        return default_text() | self.own_text
 
     @property
     def objects(self) -> list[str]:
         return _object_names(self.folder / "objects")
-
-    @property
-    def launch_marker(self) -> Path:
-        """Exists once a task is live, so that a lost database is not taken for a new pilot."""
-        return self.folder / "launched"
-
-    @property
-    def withdrawals(self) -> Path:
-        """The pseudonyms of those who withdrew, kept where a restore cannot bring them back."""
-        return self.folder / "withdrawn.txt"
 
     def object_called(self, name: str) -> str:
         return choose(name, self.objects, "object in this study")
@@ -78,11 +74,25 @@ def is_study(folder: Path) -> bool:
     return (folder / "study.toml").is_file()
 
 
+def require_study(folder: Path) -> None:
+    if not is_study(folder):
+        raise InputError(f"{folder} has no study.toml; make a study with `viewchain init`")
+
+
+def study_id_in(folder: Path) -> str:
+    """Return the id in study.toml, whether or not its other settings are valid."""
+    return str(read_toml(folder / "study.toml").get("id", ""))
+
+
+@cache
+def default_text() -> dict[str, str]:
+    return read_toml(DEFAULTS / "text.toml")
+
+
 def load_study(folder: Path | str) -> Study:
     """Read and check a study folder."""
     folder = Path(folder)
-    if not is_study(folder):
-        raise InputError(f"{folder} has no study.toml; make a study with `viewchain init`")
+    require_study(folder)
     return Study(
         folder,
         _read_settings(folder / "study.toml"),
@@ -167,8 +177,7 @@ def _explain(error: Any) -> str:
 
 
 def _read_wording(path: Path) -> dict[str, str]:
-    """The study's own text, over the default."""
-    defaults = read_toml(DEFAULTS / path.name)
+    defaults = default_text()
     own = read_toml(path) if path.exists() else {}
     for key, value in own.items():
         if key not in defaults:
@@ -177,7 +186,7 @@ def _read_wording(path: Path) -> dict[str, str]:
         if task := re.fullmatch(r"advert_(\w+)|(\w+?)_(matching_)?instructions", key):
             blanks = list(Settings().task(task[1] or task[2]).figures(""))
         check_text(path, key, value, blanks)
-    text = defaults | own
-    if not re.fullmatch(r"[a-zA-Z]{2,3}(-[a-zA-Z]{4})?(-([a-zA-Z]{2}|\d{3}))?", text["language"]):
+    language = own.get("language", defaults["language"])
+    if not re.fullmatch(r"[a-zA-Z]{2,3}(-[a-zA-Z]{4})?(-([a-zA-Z]{2}|\d{3}))?", language):
         raise InputError(f"{path}: language must be a tag such as en, de or pt-BR")
-    return text
+    return own

@@ -45,6 +45,7 @@ class Status(StrEnum):
     EXPIRED = "expired"
     INTERRUPTED = "interrupted"
     LATE = "late"  # answered after it had expired or been interrupted
+    INVALID = "invalid"  # answered, but it cannot have been shown as designed
 
 
 class Outcome(StrEnum):
@@ -53,7 +54,13 @@ class Outcome(StrEnum):
     COMPLETED = "completed"
     FAILED_PRACTICE = "failed practice"
     KEPT_MISSING = "kept missing"
+    TOO_FAST = "too fast"  # kept answering before a trial could have been shown
+    KEPT_LEAVING = "kept leaving"  # kept hiding, closing or reloading the page during trials
     LEFT = "left"  # stored only once they are paid as a dropout, or withdraw
+
+
+# These earn the completion code and the full base pay. The rest are paid for the share they did.
+FINISHED = (Outcome.COMPLETED, Outcome.FAILED_PRACTICE, Outcome.KEPT_MISSING)
 
 
 metadata = MetaData(
@@ -76,7 +83,7 @@ def _only(condition: Any) -> dict[str, Any]:
     return {"sqlite_where": condition, "postgresql_where": condition}
 
 
-# The study's id, the key that signs cookies, and the dashboard's password hash.
+# The study's id, the key that signs cookies, and the time of the last health check.
 facts = Table("facts", metadata, Column("name", Text, primary_key=True), _required("value", Text))
 
 offers = Table(
@@ -96,6 +103,8 @@ gates = Table(
     Column("offer_id", ForeignKey("offers.id")),
     Column("places", Integer),  # the participants that it is expected to need
     Column("cap", Integer),
+    # Whether the researcher has opened this pilot while another task is live.
+    _required("open_beside_live", Boolean, default=False),
 )
 
 # Every mesh that was ever shown, so that data outlive edits to the study folder.
@@ -117,6 +126,15 @@ batches = Table(
     _required("design", JSON),
     Column("mesh", ForeignKey("meshes.sha256")),  # none for a task that shows no object
     _required("created_at", Double),
+    _required("condition", Text, default=""),
+    Index(
+        "one_live_batch",
+        "task",
+        "object",
+        "condition",
+        unique=True,
+        **_only(text("cohort = 'live'")),
+    ),
 )
 
 chains = Table(
@@ -127,6 +145,7 @@ chains = Table(
     _required("number", Integer),
     _required("length", Integer),
     _required("depth", Integer),  # the iteration of its head
+    _required("gaps", Integer, default=0),  # responses up to there that a withdrawal erased
     _required("free", Boolean),  # unfinished, and in nobody's hands
     _required("turn", Double),  # the free chain with the lowest is given out next
     UniqueConstraint("batch_id", "number"),
@@ -174,8 +193,8 @@ participants = Table(
     Column("submission", Text),
     Column("recruiter_study", Text),
     _required("code", Text, unique=True),  # their completion code, if the study has none
-    # A hash of who was recruited to do what. Payments go by it, so that they still count if a
-    # restore loses the session and the person does it again.
+    # A fingerprint of who was recruited to do what. Payments and endings go by it, so that they
+    # still count if a restore loses the session.
     _required("claim", Text),
     Column("device", JSON(none_as_null=True)),
     _required("setup", JSON),
@@ -190,9 +209,12 @@ participants = Table(
             "answered",
             "hits",
             "misses_running",
+            "interruptions",
         )
     ),
     _required("bonus", BigInteger, default=0),
+    _required("worked_s", Double, default=0),  # within a long trial that is not yet answered
+    _required("has_place", Boolean, default=True),  # under the cap
     _required("marks", JSON, default={}),
     Column("outcome", Text),
     Column("closing", JSON(none_as_null=True)),  # their answers to the closing questions
@@ -238,6 +260,26 @@ trials = Table(
     Index("leases", "expires_at", **_only(IS_LIVE)),
 )
 
+# Each stretch of time in which a server was up, and its database took answers.
+uptimes = Table(
+    "uptimes",
+    metadata,
+    Column("id", Text, primary_key=True),
+    _required("since", Double),
+    _required("until", Double),
+    _required("running", Boolean),  # as far as is known: a killed server cannot say otherwise
+)
+
+# Who is logged in to the dashboard.
+logins = Table(
+    "logins",
+    metadata,
+    Column("sha256", Text, primary_key=True),
+    _required("expires_at", Double),
+)
+
+# The tables from here on are the records, which a restore must not undo. See `records.py`.
+
 payouts = Table(
     "payouts",
     metadata,
@@ -265,3 +307,36 @@ prolific_studies = Table(
     _required("task", Text),
     _required("created_at", Double),
 )
+
+# How a session ended and what it earned, once money may have moved on the strength of that.
+endings = Table(
+    "endings",
+    metadata,
+    Column("claim", Text, primary_key=True),
+    _required("task", Text),
+    _required("cohort", Text),
+    _required("outcome", Text),
+    _required("base_cents", BigInteger),
+    _required("bonus_cents", BigInteger),
+    _required("approved", Boolean),  # the recruiter is known to have paid the base pay
+    _required("changed_at", Double),
+)
+
+withdrawals = Table(
+    "withdrawals",
+    metadata,
+    Column("pseudonym", Text, primary_key=True),
+    Column("fingerprint", Text),  # of their id, by which they are known if they come again
+    _required("scrubbed", Boolean),  # the database's files and the backups are rid of them
+    _required("changed_at", Double),
+)
+
+passwords = Table(
+    "passwords",
+    metadata,
+    Column("name", Text, primary_key=True),
+    _required("hash", Text),
+    _required("changed_at", Double),
+)
+
+RECORDS = (payouts, payments, prolific_studies, endings, withdrawals, passwords)

@@ -2,6 +2,8 @@
 
 import { config, element, money, pressed, show, tell, text } from "./page.js";
 
+const FAREWELLS = { completed: "done", left: "done_left", "too fast": "done_stopped", "kept leaving": "done_stopped" };
+
 /**
  * @param {import("./server.js").Server} server
  * @param {object} session
@@ -12,12 +14,13 @@ export async function finish(server, session, { outcome, bonus }) {
   let end = await server.complete();
   if (end.questions) end = await server.complete(await ask(end.questions));
 
-  const sentences = [text({ completed: "done", left: "done_left" }[outcome] ?? "done_early")];
+  const sentences = [text(FAREWELLS[outcome] ?? "done_early")];
   if (Number(bonus)) sentences.push(text("done_bonus", { amount: money(bonus, session.currency) }));
   element("done-text").textContent = sentences.join(" ");
   element("debrief").innerHTML = end.debrief; // made safe by the server
   element("code").textContent = end.code;
   element("with-code").hidden = !end.code;
+  element("paid-under").hidden = !session.payment_code || session.payment_code === end.code;
   if (end.url) Object.assign(element("exit"), { href: end.url, hidden: false });
   show("done");
 }

@@ -7,12 +7,37 @@ async function refresh() {
   if (reply.redirected) return location.reload(); // The login has ended.
   if (!reply.ok) throw new Error(reply.statusText);
   const page = new DOMParser().parseFromString(await reply.text(), "text/html");
-  const live = document.getElementById("live");
-  const busy = live.matches(":active, :has(:focus-visible)") || !getSelection().isCollapsed;
-  if (busy) return;
-  const scrolled = live.querySelector(".scroll")?.scrollLeft;
-  live.replaceChildren(...page.getElementById("live").childNodes);
-  live.querySelector(".scroll")?.scrollTo({ left: scrolled });
+  update(document.getElementById("live"), page.getElementById("live"));
+}
+
+/**
+ * Make a node like a fresh one by changing only what differs, so that focus, a selection and a
+ * scrolled table all stay as they are.
+ * @param {Node} shown
+ * @param {Node} fresh
+ */
+function update(shown, fresh) {
+  if (shown.isEqualNode(fresh)) return;
+  // A button must not turn into another under someone's finger.
+  const otherForm = shown.nodeName === "FORM" && shown.getAttribute("action") !== fresh.getAttribute?.("action");
+  if (shown.nodeName !== fresh.nodeName || otherForm) return shown.replaceWith(fresh);
+  if (shown.nodeType !== Node.ELEMENT_NODE) {
+    shown.data = fresh.data;
+    return;
+  }
+  for (const name of shown.getAttributeNames()) {
+    if (!fresh.hasAttribute(name)) shown.removeAttribute(name);
+  }
+  for (const { name, value } of fresh.attributes) {
+    if (shown.getAttribute(name) !== value) shown.setAttribute(name, value);
+  }
+  const shownChildren = [...shown.childNodes];
+  const freshChildren = [...fresh.childNodes];
+  for (const [index, child] of shownChildren.entries()) {
+    if (index < freshChildren.length) update(child, freshChildren[index]);
+    else child.remove();
+  }
+  shown.append(...freshChildren.slice(shownChildren.length));
 }
 
 while (document.getElementById("live")) {

@@ -3,6 +3,9 @@
 /** @param {string} id */
 export const element = (id) => document.getElementById(id);
 
+const ASK_AGAIN_MS = 10_000;
+const WARN_AT_INTERRUPTIONS_LEFT = 5;
+
 export const config = JSON.parse(element("config").textContent);
 
 /**
@@ -43,6 +46,29 @@ export async function pause(message) {
   tell(message);
   element("message-next").hidden = false;
   await pressed(element("message-next"), { enter: true });
+}
+
+/**
+ * Keep asking for as long as the study says to wait, and say why meanwhile.
+ * @template Reply
+ * @param {() => Promise<Reply>} ask
+ * @returns {Promise<Reply>}
+ */
+export async function whenOpen(ask) {
+  for (;;) {
+    try {
+      return await ask();
+    } catch (error) {
+      if (!["busy", "paused"].includes(error.reason)) throw error;
+      tell(text(error.reason));
+      await new Promise((resolve) => setTimeout(resolve, ASK_AGAIN_MS));
+    }
+  }
+}
+
+/** Empty until the limit is near. @param {{interruptions_left: number | null}} progress */
+export function interruptionWarning({ interruptions_left: count }) {
+  return count && count <= WARN_AT_INTERRUPTIONS_LEFT ? text("interruptions_left", { count }) : "";
 }
 
 /**

@@ -55,7 +55,7 @@ export class Server {
     try {
       if (unsent) await this.#deliver(unsent);
     } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
+      if (!(error instanceof Refusal) || error.reason === "busy") throw error;
     }
     try {
       return await this.#post("resume", { page: this.#page });

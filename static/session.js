@@ -1,12 +1,10 @@
 /** A participant's visit: consent, instructions, trials and completion. */
 
 import { finish } from "./completion.js";
-import { config, element, pressed, show, tell, text } from "./page.js";
+import { config, element, interruptionWarning, pressed, show, tell, text, whenOpen } from "./page.js";
 import { Refusal, Server } from "./server.js";
 import { Trials } from "./trials.js";
 import { Viewer } from "./viewer.js";
-
-const ASK_AGAIN_MS = 10_000;
 
 const link = new URLSearchParams(location.search);
 const known = [...config.id_parameters, "object"].filter((name) => link.has(name));
@@ -30,14 +28,17 @@ async function visit() {
   const viewer = config.shows_object ? Viewer.create(element("canvas")) : null;
   if (config.shows_object && !viewer) throw new Refusal("no_webgl");
   const task = await import(`./tasks/${config.task}.js`);
-  const resumed = await server.resume();
+  const resumed = await whenOpen(() => server.resume());
   const session = resumed ?? (await enter());
   Object.assign(config.text, session.text);
+  for (const place of document.querySelectorAll(".payment-code")) place.textContent = session.payment_code;
   let { progress } = session;
   if (!progress.outcome) {
     const loading = viewer && server.download(session.mesh);
     element("instructions-text").innerHTML = session.instructions; // made safe by the server
-    element("welcome-back").hidden = !(progress.practised || progress.answered);
+    element("welcome-back").hidden = !(progress.practised || progress.answered || interruptionWarning(progress));
+    element("welcome-back").textContent = `${text("welcome_back")} ${interruptionWarning(progress)}`;
+    element("payment-note").hidden = !session.payment_code;
     if (resumed) offerNewStart();
     show("instructions");
     await pressed(element("start"));
@@ -59,20 +60,7 @@ async function enter() {
     tell(text("loading"));
   }
   await whenOpen(() => server.join());
-  return server.resume();
-}
-
-/** Keep asking for as long as the study says to wait. */
-async function whenOpen(ask) {
-  for (;;) {
-    try {
-      return await ask();
-    } catch (error) {
-      if (!["busy", "paused"].includes(error.reason)) throw error;
-      tell(text(error.reason));
-      await new Promise((resolve) => setTimeout(resolve, ASK_AGAIN_MS));
-    }
-  }
+  return whenOpen(() => server.resume());
 }
 
 /** Without a recruiter's id, only the people at a shared computer know that they are two. */

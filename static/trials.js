@@ -1,6 +1,6 @@
 /** The run of trials, whatever the task: progress, interruptions, leases and feedback. */
 
-import { config, element, money, pause, pressed, show, text } from "./page.js";
+import { config, element, interruptionWarning, money, pause, pressed, show, tell, text, whenOpen } from "./page.js";
 import { Refusal } from "./server.js";
 
 /**
@@ -20,10 +20,13 @@ import { Refusal } from "./server.js";
  */
 
 const DOUBLE_CLICK_MS = 400;
+const REPORT_WORK_WITHIN_MS = 30_000;
 
 export class Trials {
   /** The trial that the server is holding for us, until it is answered. */
   #held = null;
+  /** Whether the participant has done anything in it since the server last heard from us. */
+  #workUnreported = false;
 
   /**
    * @param {import("./server.js").Server} server
@@ -33,15 +36,19 @@ export class Trials {
    */
   constructor(server, session, viewer, task) {
     Object.assign(this, { server, session, viewer, task });
-    this.renewEveryMs = session.lease_ms / 10;
+    this.renewEveryMs = Math.min(session.lease_ms / 10, REPORT_WORK_WITHIN_MS);
     element("trial").dataset.task = config.task;
-    if (session.resumable) return; // Its page may be only reloading.
-    addEventListener("pagehide", () => this.#held && server.interrupt(this.#held.number, "closed"));
+    addEventListener("pagehide", () => {
+      if (!this.#held) return;
+      if (!session.resumable) server.interrupt(this.#held.number, "closed");
+      // A resumable trial waits, as its page may be only reloading. If not, the time is paid.
+      else if (this.#workUnreported) server.renew(this.#held.number);
+    });
   }
 
   /** @returns {Promise<object>} The participant's progress, once they have finished. */
   async run() {
-    let state = await this.server.assign();
+    let state = await this.#assign();
     while (state.trial) {
       const { trial } = state;
       this.#held = trial;
@@ -49,16 +56,22 @@ export class Trials {
       const { response, interruption } = await this.#attempt(trial);
       this.#held = null;
       if (interruption) {
-        const told = this.server.interrupt(trial.number, interruption);
-        await pause(text("interrupted"));
-        await told;
+        tell(text("interrupted"));
+        const progress = await whenOpen(() => this.server.interrupt(trial.number, interruption));
+        if (progress.outcome) return progress;
+        await pause(`${text("interrupted")} ${interruptionWarning(progress)}`);
         if (interruption === "display") await new Promise(() => location.reload());
-        state = await this.server.assign();
+        state = await this.#assign();
       } else {
         state = await this.#submit(trial, response);
       }
     }
     return state;
+  }
+
+  /** Someone who rested before their first answer may have to wait for a place again. */
+  #assign() {
+    return whenOpen(() => this.server.assign());
   }
 
   /** Run one trial, for as long as the participant can see it. */
@@ -90,9 +103,10 @@ export class Trials {
   #renewOnActivity(trial, options) {
     let renewedAt = Date.now();
     const renew = () => {
-      if (Date.now() - renewedAt < this.renewEveryMs) return;
+      this.#workUnreported = Date.now() - renewedAt < this.renewEveryMs;
+      if (this.#workUnreported) return;
       renewedAt = Date.now();
-      this.server.renew(trial.number);
+      this.server.renew(trial.number).catch(() => {}); // The answer will meet the same refusal.
     };
     for (const type of ["pointerdown", "pointermove", "keydown", "input", "wheel"]) {
       addEventListener(type, renew, options);
@@ -102,16 +116,17 @@ export class Trials {
   /** Send a response and give its feedback. Returns the state with the next trial. */
   async #submit(trial, response) {
     const sentAt = Date.now();
-    const { feedback, next } = await this.server.answer(trial.number, response);
+    const { feedback, next } = await whenOpen(() => this.server.answer(trial.number, response));
     if (!next) throw new Refusal("elsewhere");
     this.#held = next.trial;
     this.#showBonus(next);
-    if (this.task.describe && !feedback.unscored) await this.#giveFeedback(feedback);
+    if (feedback.too_soon) await pause(text("too_soon"));
+    else if (this.task.describe && !feedback.unscored) await this.#giveFeedback(feedback);
     if (trial.practice && next.trial && !next.trial.practice) {
       await pause(text("practice_over", { total: this.session.settings.trials_per_participant }));
     }
     // After a rest, the trial that came with the answer may have gone to someone else.
-    return Date.now() - sentAt > this.renewEveryMs ? this.server.assign() : next;
+    return Date.now() - sentAt > this.renewEveryMs ? this.#assign() : next;
   }
 
   async #giveFeedback(feedback) {
@@ -120,6 +135,7 @@ export class Trials {
     element("prompt").textContent = this.task.describe(feedback);
     element("hint").textContent = Number(feedback.bonus) ? text("earned", { amount }) : "";
     element("trial").dataset.phase = feedback.hit ? "hit" : "miss";
+    show("trial");
     next.textContent = text("next_trial");
     await new Promise((resolve) => setTimeout(resolve, DOUBLE_CLICK_MS));
     next.disabled = false;

@@ -95,7 +95,7 @@ def make_lab(tmp_path, empty_database):
 
     yield make
     for lab in labs:
-        lab.database.close()
+        lab.store.close()
 
 
 @pytest.fixture

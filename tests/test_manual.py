@@ -22,7 +22,6 @@ from models import even_views
 from models.rotations import matrices
 from tests.experiments.lab import PROLIFIC, Lab, prolific_ids
 from tests.experiments.payments.mock_prolific import MockProlific
-from tests.experiments.test_storage import lose_database
 from tests.simulations.test_circle import to_the_obliques, write_steps
 
 ROOT = Path(__file__).parents[1]
@@ -107,7 +106,7 @@ class Reader:
             shutil.rmtree("data")
         if line.startswith("restore"):
             self.words["FILE"] = str(next(Path("lab/backups").iterdir()))
-            lose_database(self.lab, lambda: None)
+            self.lab.store.close()
         if "PAYOUT" in line:
             self.words["PAYOUT"] = self.lab.rows("payouts")[0].id
         if "--scheduler" in line:
@@ -136,7 +135,7 @@ class Reader:
         self.lab.join(**prolific_ids(1)).work()
         self.mock.submit(prolific_ids(1), "AWAITING REVIEW")
         self.lab.fill("learning")
-        self.stack.callback(self.lab.database.close)
+        self.stack.callback(self.lab.store.close)
 
     def serve(self, folder):
         if not Path(folder, "study.db").exists():

@@ -1,6 +1,6 @@
 """Commands that collect data and take them out."""
 
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,7 +10,7 @@ from app.cli.common import (
     Port,
     Seed,
     StudyFolder,
-    open_study,
+    open_store,
     print_table,
     progress_bar,
     task_names,
@@ -38,14 +38,15 @@ def serve(
 ) -> None:
     """Serve the study's tasks to participants."""
     from app.server import serving, start_logging
-    from experiments.storage import open_database
+    from experiments.gates import tasks_in_use
 
     start_logging()
     with serving(folder, host, port, workers) as server, suppress(KeyboardInterrupt):
-        with closing(open_database(server.study)) as database, database.read() as connection:
+        with server.store.database.read() as connection:
             _print_gates(server.study, connection)
+            pages = ["dashboard", *tasks_in_use(connection)]
         typer.echo(f"Serving {folder}; Ctrl-C stops it. The dashboard, and participants' links:")
-        for page in ("dashboard", *task_names(None)):
+        for page in pages:
             typer.echo(f"  {server.url}/{page}")
         server.run_forever()
 
@@ -83,15 +84,15 @@ def bots(
 def status(folder: StudyFolder) -> None:
     """Show how far each task and object has come."""
     from experiments.progress import progress
+    from experiments.study import load_study
 
-    study, database = open_study(folder)
-    with database.read() as connection:
-        _print_gates(study, connection)
+    with open_store(folder, only_to_read=True) as store, store.database.read() as connection:
         batches = progress(connection)
-    if batches:
-        _print_batches(batches)
-    else:
-        typer.echo("Nobody has taken part yet.")
+        if batches:
+            _print_batches(batches)
+        else:
+            typer.echo("Nobody has taken part yet.")
+        _print_gates(load_study(folder), connection)
 
 
 def export(
@@ -118,7 +119,8 @@ def export(
     if is_study(out):
         raise InputError(f"{out} is a study folder; give another --out, such as {out / 'data'}")
     chosen = Cohort(choose(cohort, Cohort, "cohort")) if cohort else None
-    written, left_out = export_data(open_study(folder)[1], out, chosen, batch or ())
+    with open_store(folder, only_to_read=True) as store:
+        written, left_out = export_data(store.database, out, chosen, batch or ())
     typer.echo(f"Wrote {out}:")
     _print_batches(written)
     if left_out:
@@ -127,8 +129,8 @@ def export(
 
 
 def _print_gates(study: "Study", connection: "Connection") -> None:
+    from experiments.gates import get_gate
     from experiments.launch import unlaunched_edits
-    from experiments.offers import get_gate
 
     edited = unlaunched_edits(connection, study)
     for task in task_names(None):

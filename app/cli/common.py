@@ -9,13 +9,11 @@ import typer
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-    from experiments.database import Database
-    from experiments.study import Study
+    from experiments.store import Store
     from simulations.workers import Workers
 
 StudyFolder = Annotated[Path, typer.Argument(metavar="DIR", help="The study folder.")]
 Seed = Annotated[int, typer.Option(min=0, help="Seeds the random numbers.")]
-Tasks = Annotated[list[str] | None, typer.Option("--task", metavar="TASK", help="By default, all.")]
 Yes = Annotated[bool, typer.Option("--yes", help="Do not ask for confirmation.")]
 Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")]
 Out = Annotated[Path, typer.Option(help="The folder for the results.")]
@@ -48,12 +46,16 @@ def start_work(
     return Workers(jobs, track, scheduler)
 
 
-def open_study(folder: Path) -> tuple["Study", "Database"]:
-    from experiments.storage import open_database
-    from experiments.study import load_study
+def open_store(folder: Path, *, only_to_read: bool = False) -> "Store":
+    from experiments import store
 
-    study = load_study(folder)
-    return study, open_database(study)
+    return store.open_store(folder, only_to_read=only_to_read)
+
+
+def confirm(question: str, *, yes: bool) -> None:
+    """Go on only if the user agrees, now or by --yes."""
+    if not yes:
+        typer.confirm(question, abort=True)
 
 
 def task_names(given: list[str] | None) -> list[str]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from app.cli import collection
-from app.cli.common import open_study
+from app.cli.common import open_store
 
 if TYPE_CHECKING:
     from experiments.dataset import DataSet
@@ -55,7 +55,7 @@ def task_table(data: Path, out: Path, task: str, cohort: str | None) -> Path:
     if is_study(data):
         from experiments.progress import fullest_batch, progress
 
-        with open_study(data)[1].read() as connection:
+        with open_store(data, only_to_read=True) as store, store.database.read() as connection:
             batch = fullest_batch(progress(connection), task, cohort)
         collection.export(data, out / "data", batch=[batch])
         data = out / "data"

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from app.cli.common import Jobs, OneCohort, Scheduler, StudyFolder, open_study, start_work
+from app.cli.common import Jobs, OneCohort, Scheduler, StudyFolder, open_store, start_work
 from models.errors import InputError
 
 _VIEWS_A_WORKER = 250
@@ -60,13 +60,13 @@ def add_object(
     from experiments.stimuli.prepare import axis_name, prepare
     from experiments.stimuli.sketch import contact_sheet
     from experiments.stimuli.symmetry import find_symmetry
-    from experiments.storage import has_data, open_database
+    from experiments.store import has_data
     from experiments.study import load_study
     from models.rotations import FACES, face_views, views_at
 
     study = load_study(folder)
-    if has_data(study):
-        with open_database(study).read() as connection:
+    if has_data(folder):
+        with open_store(folder) as store, store.database.read() as connection:
             if is_live_object(connection, name or mesh.stem):
                 raise InputError(f"the mesh of {name or mesh.stem} is live, so it cannot change")
     model = read_model(mesh)
@@ -146,8 +146,8 @@ def lexicon(
     """Turn the volunteered words into a lexicon, for you to group and the naming task to use."""
     from experiments.dataset.word_list import read_word_list
     from experiments.export import export
+    from experiments.gates import get_gate
     from experiments.lexicon import FILE, write_lexicon
-    from experiments.offers import get_gate
     from experiments.progress import fullest_batch, progress
     from experiments.study import edit_settings
     from experiments.tasks.base import MAX_LEXICON
@@ -155,14 +155,14 @@ def lexicon(
     path = folder / FILE
     if path.exists() and not replace:
         raise InputError(f"{path} exists, and may hold your grouping; --replace starts it again")
-    database = open_study(folder)[1]
-    with database.read() as connection:
-        batches = progress(connection)
-        if get_gate(connection, "naming").offer_id:
-            raise InputError("naming is live, so its lexicon cannot change")
-    with tempfile.TemporaryDirectory() as scratch:
+    with open_store(folder) as store, tempfile.TemporaryDirectory() as scratch:
+        with store.database.read() as connection:
+            batches = progress(connection)
+            if get_gate(connection, "naming").is_live:
+                raise InputError("naming is live, so its lexicon cannot change")
         if not words:
-            export(database, Path(scratch), batch_ids=[fullest_batch(batches, "words", cohort)])
+            batch = fullest_batch(batches, "words", cohort)
+            export(store.database, Path(scratch), batch_ids=[batch])
         given = read_word_list(words or Path(scratch, "words.csv"))
     kept = write_lexicon(path, given, min_people)
     edit_settings(folder, naming={"words": FILE})

@@ -7,16 +7,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.common import StudyFolder, Yes, open_study
+from app.cli.common import StudyFolder, Yes, confirm, open_store
 from app.cli.paying import print_accounts
 from models.errors import InputError
 
 if TYPE_CHECKING:
-    from experiments.database import Database
     from experiments.payments.ledger import Ledger
     from experiments.payments.prolific import Listing
     from experiments.payments.prolific_api import ProlificApi
-    from experiments.study import Study
+    from experiments.store import Store
 
 cli = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
 
@@ -28,8 +27,7 @@ _Studies = Annotated[
 
 @dataclass(frozen=True)
 class _Desk:
-    study: "Study"
-    database: "Database"
+    store: "Store"
     ledger: "Ledger"
     api: "ProlificApi"
 
@@ -38,16 +36,13 @@ class _Desk:
         from experiments.payments.ledger import Ledger
         from experiments.payments.prolific_api import ProlificApi
 
-        study, database = open_study(context.obj)
-        return cls(study, database, Ledger(database, study.folder), ProlificApi())
+        store = context.with_resource(open_store(context.obj))
+        return cls(store, Ledger(store), ProlificApi())
 
     def study_ids(self, given: list[str] | None) -> list[str]:
-        from sqlalchemy import select
+        from experiments.payments.drafts import drafted_ids
 
-        from experiments.tables import prolific_studies
-
-        with self.database.read() as connection:
-            ids = given or list(connection.scalars(select(prolific_studies.c.id)))
+        ids = given or drafted_ids(self.store)
         if not ids:
             raise InputError("no Prolific study was drafted here; name yours with --study ID")
         for each in ids:
@@ -92,22 +87,24 @@ def draft(
     object_name: Annotated[str | None, typer.Option("--object", help="By default, any.")] = None,
 ) -> None:
     """Make a draft study, which costs nothing until it is published."""
-    from experiments.admission import count_participants
     from experiments.dataset.names import choose
-    from experiments.offers import Offer, get_gate, get_offer
+    from experiments.gates import Door, get_gate
+    from experiments.offers import Offer, get_offer
+    from experiments.payments.drafts import note_draft
     from experiments.payments.prolific import draft_of
-    from experiments.tables import Cohort, prolific_studies
+    from experiments.places import places_held
+    from experiments.study import load_study
+    from experiments.tables import Cohort
 
     desk = _Desk.of(context)
-    settings, chosen = desk.study.settings, desk.study.settings.task(task)
-    with desk.database.read() as connection:
+    study = load_study(context.obj)
+    settings, chosen = study.settings, study.settings.task(task)
+    with desk.store.database.read() as connection:
         gate = get_gate(connection, chosen.name)
         offer = (
-            get_offer(connection, gate.offer_id)
-            if gate.offer_id
-            else Offer.of(desk.study, chosen.name)
+            get_offer(connection, gate.offer_id) if gate.offer_id else Offer.of(study, chosen.name)
         )
-        joined = count_participants(connection, chosen.name, Cohort.LIVE)
+        joined = places_held(connection, chosen.name, Cohort.LIVE, time.time())
     if not places and (object_name or not gate.offer_id):
         raise InputError(
             "give --places, since this is for one object or a task that is not launched"
@@ -115,16 +112,19 @@ def draft(
     places = places or max(1, min(gate.places, gate.cap) - joined)
     if gate.offer_id and places > gate.cap - joined:
         raise InputError(f"the cap leaves room for {gate.cap - joined} more, not {places}")
-    object_name = object_name and choose(object_name, desk.study.objects, "object")
+    object_name = object_name and choose(object_name, study.objects, "object")
 
     body = draft_of(chosen, offer, settings.currency, url, places, approval_rate, object_name)
     study_id = desk.api.draft(body)["id"]
-    with desk.database.write() as connection:
-        row = {"id": study_id, "task": chosen.name, "created_at": time.time()}
-        connection.execute(prolific_studies.insert(), row)
+    note_draft(desk.store, study_id, chosen.name)
     typer.echo(
         f"Drafted {study_id}: {places} places in the {'live' if gate.offer_id else 'pilot'} task."
     )
+    if gate.door != Door.OPEN:
+        typer.echo(
+            f"The task is {gate.door}. Before you publish: viewchain door {context.obj} open "
+            f"--task {chosen.name}"
+        )
     typer.echo(
         f"Look it over on Prolific, then: viewchain prolific {context.obj} publish {study_id}"
     )
@@ -141,8 +141,7 @@ def publish(
     study = desk.api.study(desk.study_ids([study_id])[0])
     places, reward = study["total_available_places"], from_cents(round(study["reward"]))
     typer.echo(f"{places} places at {reward}: {places * reward} before bonuses and fees.")
-    if not yes:
-        typer.confirm("Publish?", abort=True)
+    confirm("Publish?", yes=yes)
     desk.api.publish(study_id)
     typer.echo(f"Published {study_id}.")
 
@@ -150,18 +149,22 @@ def publish(
 @cli.command()
 def approve(context: typer.Context, studies: _Studies = None, yes: Yes = False) -> None:
     """Approve the submissions that finished here, which pays their base pay."""
-    from experiments.payments.prolific import approvable
+    from experiments.payments import prolific
 
     desk = _Desk.of(context)
     for study_id in desk.study_ids(studies):
-        accounts = approvable(desk.listing(study_id))
+        accounts = prolific.approvable(desk.listing(study_id))
+        if not accounts:
+            typer.echo("Nobody is to be approved.")
+            continue
         total = sum(each.session.base_pay for each in accounts)
-        currency = desk.study.settings.currency
+        currency = accounts[0].session.batch.design.currency
         typer.echo(f"To approve: {len(accounts)}, for {total:.2f} {currency} before fees.")
-        if accounts and (yes or typer.confirm("Approve?", abort=True)):
-            for each in accounts:
-                desk.api.approve(each.session.row.submission)
-            typer.echo("Approved.")
+        if flagged := [each.session.row.pseudonym for each in accounts if each.session.flags]:
+            typer.echo(f"With flags, which `viewchain payments --all` shows: {', '.join(flagged)}.")
+        confirm("Approve?", yes=yes)
+        prolific.approve(desk.api, desk.ledger, accounts)
+        typer.echo("Approved.")
 
 
 @cli.command()
@@ -172,8 +175,9 @@ def pay(context: typer.Context, studies: _Studies = None, yes: Yes = False) -> N
     desk = _Desk.of(context)
     for study_id in desk.study_ids(studies):
         accounts = prolific.payable(desk.api, desk.ledger, study_id, desk.listing(study_id))
-        print_accounts(accounts, desk.study.settings.currency)
-        if accounts and (yes or typer.confirm("Pay this, plus Prolific's fees?", abort=True)):
+        print_accounts(accounts)
+        if accounts:
+            confirm("Pay this, plus Prolific's fees?", yes=yes)
             charged = prolific.pay(desk.api, desk.ledger, study_id, accounts)
             typer.echo(f"Paid. With fees, Prolific charges {charged}.")
 

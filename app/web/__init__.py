@@ -4,11 +4,11 @@ import logging
 import mimetypes
 from importlib.resources import files
 
-from flask import Flask, Response
-from sqlalchemy.exc import OperationalError, TimeoutError
+from flask import Flask, Response, render_template, request
 
 from app.web import api, dashboard, login, pages
 from app.web.site import Site
+from experiments.database import DatabaseUnavailableError
 
 MAX_REQUEST_BYTES = 256_000
 _HEADERS = {
@@ -37,11 +37,14 @@ def create_app(site: Site) -> Flask:
         response.headers.setdefault("Cache-Control", "no-store")
         return response
 
-    @app.errorhandler(OperationalError)
-    @app.errorhandler(TimeoutError)
-    def database_unavailable(error: Exception) -> tuple[dict[str, str], int]:
-        """Pages try again, so nothing is lost."""
-        logging.getLogger("viewchain").error("Database: %s", getattr(error, "orig", error))
-        return {"status": "the database is unavailable"}, 503
+    @app.errorhandler(DatabaseUnavailableError)
+    def database_unavailable(error: Exception) -> tuple[dict[str, str] | str, int]:
+        """Scripts try again by themselves, and so does the page that people are shown."""
+        logging.getLogger("viewchain").error("%s", error)
+        if request.blueprint == "api" or request.endpoint == "pages.health":
+            return {"status": "the database is unavailable"}, 503
+        study = site.study
+        page = {"title": study.settings.title, "language": study.text["language"]}
+        return render_template("unavailable.html", text=study.text, **page), 503
 
     return app

@@ -81,6 +81,8 @@ def join() -> Json:
 @blueprint.post("/resume")
 def resume() -> Json:
     batch, setup, progress = site().router.resume(_token(), _body(_Page).page)
+    with site().router.visit(_token()) as visit:
+        payment_code = completion.payment_code(visit)
     design, task = batch.design, batch.task
     camera = {"distance": design.display.distance, "focal_length": design.display.focal_length}
     return {
@@ -96,6 +98,7 @@ def resume() -> Json:
         "resumable": task.resumable,
         "setup": setup,
         "progress": progress,
+        "payment_code": payment_code,
     }
 
 
@@ -112,8 +115,7 @@ def answer(number: int) -> Json:
 
 @blueprint.post("/trials/<int:number>/interrupt")
 def interrupt(number: int) -> Json:
-    site().router.interrupt(_token(), number, _body(_Interruption).reason)
-    return {}
+    return site().router.interrupt(_token(), number, _body(_Interruption).reason)
 
 
 @blueprint.post("/trials/<int:number>/renew")

@@ -4,6 +4,7 @@ import io
 import logging
 import shutil
 import tempfile
+import time
 from collections import Counter
 from decimal import Decimal
 from pathlib import Path
@@ -16,12 +17,16 @@ from werkzeug import Response
 
 from app.web.login import PREFIX, guard
 from app.web.site import site
-from experiments import exclusion, money
-from experiments.export import export
-from experiments.launch import most_it_can_cost
-from experiments.offers import Door, get_gate, get_offer, set_gate
+from experiments import exclusion, gates, money
+from experiments.database import DatabaseUnavailableError
+from experiments.export import export_every_design
+from experiments.fingerprints import digest
+from experiments.gates import Door, get_gate
+from experiments.offers import get_offer
+from experiments.places import places_held
 from experiments.progress import newest_payloads, progress
 from experiments.roster import Session, find_person, roster
+from experiments.sizing import most_it_can_cost
 from experiments.tables import Cohort
 from experiments.tasks import TASKS
 from models import InputError, ViewModel, kernel, positions
@@ -51,7 +56,10 @@ def _common() -> dict[str, Any]:
 
 
 @blueprint.errorhandler(InputError)
-def _say(error: InputError) -> Response:
+def _say(error: InputError) -> Response | tuple[str, int]:
+    if isinstance(error, DatabaseUnavailableError):  # The overview might fail in its turn.
+        _log.error("%s", error)
+        return render_template("dashboard/unavailable.html"), 503
     flash(str(error))
     return redirect(url_for(".overview"))
 
@@ -73,22 +81,32 @@ def overview() -> str:
                 "batches": sorted(
                     own, key=lambda each: (each.batch.cohort != cohort, each.batch.object)
                 ),
-                "states": Counter(s.state for s in people if s.batch.cohort is cohort),
+                "states": Counter(
+                    s.state for s in people if s.batch.cohort is cohort and not s.row.withdrawn_at
+                ),
                 "cost": {c: _cost([s for s in people if s.batch.cohort is c]) for c in Cohort},
             }
             if gate.offer_id:
+                tasks[name]["places"] = places_held(connection, name, cohort, time.time())
                 task = next(each.batch.task for each in own if each.batch.cohort is cohort)
                 offer = get_offer(connection, gate.offer_id)
                 tasks[name]["most"] = most_it_can_cost(connection, task, offer, gate.cap)
     faces = {name: tuple(map(float, project(np.array(at)))) for name, at in FACES.items()}
     cohorts = [c for c in reversed(Cohort) if any(s.batch.cohort is c for s in sessions)]
-    return render_template("dashboard/overview.html", tasks=tasks, faces=faces, cohorts=cohorts)
+    left_out = [s.row.id for s in sessions if s.row.excluded_reason or s.row.withdrawn_at]
+    return render_template(
+        "dashboard/overview.html",
+        tasks=tasks,
+        faces=faces,
+        cohorts=cohorts,
+        left_out=digest(str(left_out))[:8],
+    )
 
 
 @blueprint.post(f"/tasks/<any({', '.join(TASKS)}):task>/<any({', '.join(Door)}):door>")
 def set_door(task: str, door: str) -> Response:
     with site().database.write() as connection:
-        set_gate(connection, task, door=door)
+        gates.set_door(connection, task, Door(door))
     _log.info("%s is now %s", task, door)
     return redirect(url_for(".overview"))
 
@@ -104,7 +122,7 @@ def kde(batch_id: int) -> Response:
     gray = Image.fromarray((255 * density / max(density.max(), 1)).astype(np.uint8))
     content = io.BytesIO()
     ImageOps.colorize(gray, "#eef2f9", "#16346b", mid="#5f8fd9").save(content, "png")
-    # The address changes as responses come in, so the browser may keep each picture.
+    # The address changes as responses come in or are left out, so the browser may keep it.
     return Response(
         content.getvalue(), mimetype="image/png", headers={"Cache-Control": "private, max-age=600"}
     )
@@ -150,6 +168,8 @@ def change_exclusion(pseudonym: str) -> Response:
         found, action = find_person(connection, pseudonym), request.form["action"]
         if action == "include":
             exclusion.include(connection, [found.id])
+        elif action == "regrow" and "confirmed" not in request.form:
+            flash("Nothing was cut. Tick the box first, since it cannot be undone.")
         else:
             reason = request.form.get("reason", found.excluded_reason or "").replace("\0", "")
             exclusion.exclude(connection, [found.id], reason, regrow=action == "regrow")
@@ -160,8 +180,9 @@ def change_exclusion(pseudonym: str) -> Response:
 @blueprint.get(f"/export/<any({', '.join(Cohort)}):cohort>.zip")
 def download(cohort: str) -> Response:
     with tempfile.TemporaryDirectory() as scratch:
-        export(site().database, Path(scratch, cohort), Cohort(cohort))
-        archive = Path(shutil.make_archive(str(Path(scratch, "data")), "zip", scratch, cohort))
+        data = Path(scratch, "data")
+        export_every_design(site().database, data, Cohort(cohort))
+        archive = Path(shutil.make_archive(str(data), "zip", data))
         content = io.BytesIO(archive.read_bytes())
     return send_file(content, as_attachment=True, download_name=f"{cohort}.zip")
 

@@ -18,7 +18,7 @@ from flask import (
 )
 from flask.sessions import SecureCookieSession, SecureCookieSessionInterface
 from flask_login import LoginManager, UserMixin, current_user, login_user
-from flask_wtf.csrf import CSRFProtect
+from flask_wtf.csrf import CSRFError, CSRFProtect
 from limits import parse
 from limits.storage import MemoryStorage
 from limits.strategies import MovingWindowRateLimiter
@@ -26,8 +26,9 @@ from werkzeug import Response
 from werkzeug.security import check_password_hash
 
 from app.web.site import Site, site
-from experiments.admission import digest
+from experiments import logins
 from experiments.database import get_fact
+from experiments.fingerprints import digest
 
 PREFIX = "/dashboard"
 _ATTEMPTS = parse("5 per 10 minutes")  # for each address, in each worker
@@ -37,8 +38,8 @@ _log = logging.getLogger("viewchain")
 
 
 class _Researcher(UserMixin):
-    def __init__(self, password_hash: str):
-        self.id = digest(password_hash)  # so that a new password ends every login
+    def __init__(self, token: str):
+        self.id = token  # The database knows which are good, so a login can be ended there.
 
 
 class _Cookies(SecureCookieSessionInterface):
@@ -59,7 +60,7 @@ def install(app: Flask, site: Site) -> None:
         SESSION_COOKIE_NAME=f"viewchain-{digest(site.study.settings.id)[:8]}",
         SESSION_COOKIE_PATH=PREFIX,
         SESSION_COOKIE_SAMESITE="Strict",
-        PERMANENT_SESSION_LIFETIME=timedelta(hours=12),
+        PERMANENT_SESSION_LIFETIME=timedelta(seconds=logins.LOGIN_LASTS_S),
         WTF_CSRF_CHECK_DEFAULT=False,  # `guard` checks, and only where there are cookies
         WTF_CSRF_TIME_LIMIT=None,
     )
@@ -68,6 +69,7 @@ def install(app: Flask, site: Site) -> None:
 
     app.extensions["login attempts"] = MovingWindowRateLimiter(MemoryStorage())
     app.register_blueprint(_blueprint)
+    app.register_error_handler(CSRFError, _stale_page)
 
 
 @_blueprint.before_request
@@ -91,7 +93,8 @@ def login() -> Response | tuple[str, int]:
         elif password_hash and check_password_hash(password_hash, request.form["password"].strip()):
             attempts.clear(_ATTEMPTS, address)
             _log.info("Dashboard login from %s", address)
-            login_user(_Researcher(password_hash))
+            with site().database.write(beside_routing=True) as connection:
+                login_user(_Researcher(logins.log_in(connection)))
             return redirect(url_for("dashboard.overview"))
         else:
             _log.warning("Wrong dashboard password from %s", address)
@@ -104,15 +107,22 @@ def login() -> Response | tuple[str, int]:
 
 @_blueprint.post("/logout")
 def logout() -> Response:
+    with site().database.write(beside_routing=True) as connection:
+        logins.log_out(connection, current_user.id)
     session.clear()
     return redirect(url_for("login.login"))
 
 
 def _password_hash() -> str | None:
     with site().database.read() as connection:
-        return get_fact(connection, "password")
+        return logins.get_password_hash(connection)
 
 
-def _researcher(login_id: str) -> _Researcher | None:
-    researcher = _Researcher(_password_hash() or "")
-    return researcher if researcher.id == login_id else None
+def _researcher(token: str) -> _Researcher | None:
+    with site().database.read() as connection:
+        return _Researcher(token) if logins.is_logged_in(connection, token) else None
+
+
+def _stale_page(error: CSRFError) -> tuple[str, int]:
+    """A form from before the last login or logout has the wrong token."""
+    return render_template("stale.html", title=site().study.settings.title), 400

@@ -8,23 +8,26 @@ from flask import Blueprint, Response, abort, render_template
 from app.web.site import site
 from app.web.wording import markdown
 from experiments.batches import get_mesh
-from experiments.database import Database, get_fact
+from experiments.database import Database
+from experiments.gates import tasks_in_use
 from experiments.recruiters import RECRUITERS
 from experiments.settings import MAX_ANSWER_CHARACTERS
 from experiments.tasks import TASKS
+from experiments.uptime import require_healthy
 
 blueprint = Blueprint("pages", __name__)
 
 
 @blueprint.get("/")
 def index() -> str:
-    return render_template("index.html", title=site().study.settings.title, tasks=TASKS)
+    with site().database.read() as connection:
+        tasks = tasks_in_use(connection)
+    return render_template("index.html", title=site().study.settings.title, tasks=tasks)
 
 
 @blueprint.get("/health")
 def health() -> dict[str, str]:
-    with site().database.read() as connection:
-        get_fact(connection, "study")
+    require_healthy(site().database, site().store.folder)
     return {"status": "ok"}
 
 

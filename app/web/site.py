@@ -10,24 +10,31 @@ from experiments.admission import Admission
 from experiments.database import Database
 from experiments.launch import Pilot
 from experiments.router import Router
-from experiments.storage import open_database
+from experiments.store import Store, open_store
 from experiments.study import Study
+
+_PATIENCE_S = 4  # with a locked database. Pages try again, so a request need not wait long.
 
 
 @dataclass(frozen=True)
 class Site:
     study: Study
-    database: Database
+    store: Store
     admission: Admission
     router: Router
 
+    @property
+    def database(self) -> Database:
+        return self.store.database
+
     @classmethod
     def open(cls, study: Study, pilot: Pilot) -> Self:
-        database, rng = open_database(study), np.random.default_rng()
+        store = open_store(study.folder, patience_s=_PATIENCE_S)
+        database, rng = store.database, np.random.default_rng()
         lease_s = 60 * study.settings.lease_minutes
         return cls(
             study,
-            database,
+            store,
             Admission(database, pilot, lease_s, rng),
             Router(database, lease_s, rng),
         )

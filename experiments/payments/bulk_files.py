@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
-from experiments.payments.ledger import Account, Ledger, State, write_durably
+from experiments.dataset.output import replacing
+from experiments.payments.ledger import Account, Ledger, State
 
 
 def bulk_lines(payments: Iterable[tuple[str, Account]]) -> str:
@@ -27,14 +28,28 @@ def write_bulk_files(ledger: Ledger, accounts: list[Account]) -> dict[Path, list
     ):
         ledger.move(payout, State.RESERVED, State.SENT)
         written[bulk_file(ledger, payout)] = group
-        write_durably(bulk_file(ledger, payout), bulk_lines((each.payee, each) for each in group))
+        ledger.folder.mkdir(0o700, exist_ok=True)  # The files hold recruiters' ids.
+        with replacing(bulk_file(ledger, payout)) as path:
+            path.write_bytes(bulk_lines((each.payee, each) for each in group).encode())
     return written
 
 
-def settle(ledger: Ledger, payout_id: str, paid: bool) -> None:
-    """Record an outcome. The file goes, so that it cannot be used again by mistake."""
-    ledger.settle(payout_id, paid)
+def settle(ledger: Ledger, payout_id: str, *, paid: bool) -> list[str]:
+    """Record an outcome. The file goes, so that it cannot be used again by mistake.
+
+    If this puts right a mistaken "not paid", a later file may hold the same sums. That file goes
+    too. Returns the payouts of such files, which stay open, as they may have been paid already.
+    """
+    ledger.settle(payout_id, paid=paid)
     bulk_file(ledger, payout_id).unlink(missing_ok=True)
+    repeats = [
+        payout.id
+        for payout in ledger.unsettled()
+        if payout.route == "file" and any(each.overpaid for each in ledger.members(payout.id))
+    ]
+    for repeat in repeats:
+        bulk_file(ledger, repeat).unlink(missing_ok=True)
+    return repeats
 
 
 def bulk_file(ledger: Ledger, payout_id: str) -> Path:

@@ -11,11 +11,12 @@ from urllib.parse import urlencode
 
 from experiments import money
 from experiments.dataset.wording import fill
-from experiments.offers import Offer
+from experiments.offers import Offer, underpayment
 from experiments.payments.bulk_files import bulk_lines
 from experiments.payments.ledger import Account, Ledger, State
 from experiments.payments.prolific_api import MAX_BONUSES_A_CALL, Declined, NoAnswer, ProlificApi
 from experiments.recruiters import RECRUITERS
+from experiments.roster import Session
 from experiments.tasks import Json, Task
 from models.errors import InputError
 
@@ -48,6 +49,8 @@ def draft_of(
             'study.toml needs recruiter = "prolific", and a completion_code in '
             f"[recruitment.{task.name}]"
         )
+    if problem := underpayment(offer, currency, minutes=offer.terms.minutes):
+        raise InputError(f"study.toml: [recruitment.{task.name}] {problem}")
     if not re.fullmatch(r"https://[\w.:-]+/?", url):
         raise InputError(f"--url is {url!r}; give the server's public address, as https://HOST")
     query = [f"{name}={{{{%{name}%}}}}" for name, _ in RECRUITERS["prolific"].parameters]
@@ -73,12 +76,16 @@ def draft_of(
 
 
 def listing(api: ProlificApi, ledger: Ledger, study_id: str) -> Listing:
+    """Match our sessions with Prolific's list, and record the approvals that it shows."""
     status = {(each.id, each.participant): each.status for each in api.submissions(study_id)}
-    ours = {
-        (each.session.row.submission, each.payee): each
-        for each in ledger.accounts()
-        if (each.session.row.recruiter, each.session.row.recruiter_study) == ("prolific", study_id)
-    }
+    newly_approved = [
+        account
+        for key, account in _accounts_in(ledger, study_id).items()
+        if status.get(key) == "APPROVED" and _could_be_approved(account.session)
+    ]
+    if newly_approved:
+        ledger.note_approved(newly_approved)
+    ours = _accounts_in(ledger, study_id)
     finished = {key for key, each in ours.items() if each.session.finished}
     return Listing(
         [(each, status[key]) for key, each in ours.items() if key in status],
@@ -95,6 +102,14 @@ def approvable(found: Listing) -> list[Account]:
     ]
 
 
+def approve(api: ProlificApi, ledger: Ledger, accounts: list[Account]) -> None:
+    """Approve these submissions, which pays their base pay. Prolific pays that only once."""
+    ledger.record_endings()  # First, so that no restore can make dropouts of them.
+    for account in accounts:
+        api.approve(account.session.row.submission)
+    ledger.note_approved(accounts)
+
+
 def payable(api: ProlificApi, ledger: Ledger, study_id: str, found: Listing) -> list[Account]:
     """What is owed, once the ledger has learnt of everything that Prolific has paid."""
     ledger.require_settled()
@@ -104,8 +119,7 @@ def payable(api: ProlificApi, ledger: Ledger, study_id: str, found: Listing) -> 
         # While a dropout's submission can still be approved, their base pay is undecided.
         undecided = not session.finished and status in ("RESERVED", "ACTIVE", "AWAITING REVIEW")
         if account.owed and not undecided and status != "REJECTED":
-            approved = session.base_pay if status == "APPROVED" and not session.finished else 0
-            totals[session.row.id] = api.bonuses_paid(session.row.submission) + approved
+            totals[session.row.id] = api.bonuses_paid(session.row.submission)
     ledger.note_paid_elsewhere(totals)
 
     marked = _TOTAL.search(api.study(study_id).get("internal_name") or "")
@@ -149,6 +163,19 @@ def reconcile(api: ProlificApi, ledger: Ledger) -> dict[str, State]:
         if states[payout.id] != payout.state:
             ledger.move(payout.id, State(payout.state), states[payout.id])
     return states
+
+
+def _accounts_in(ledger: Ledger, study_id: str) -> dict[tuple[str, str], Account]:
+    """By their submission and participant."""
+    return {
+        (each.session.row.submission, each.payee): each
+        for each in ledger.accounts()
+        if (each.session.row.recruiter, each.session.row.recruiter_study) == ("prolific", study_id)
+    }
+
+
+def _could_be_approved(session: Session) -> bool:
+    return session.over and not session.approved
 
 
 def _set_up(api: ProlificApi, study_id: str, group: list[Account]) -> Json:

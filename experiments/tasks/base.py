@@ -26,6 +26,9 @@ from models.rotations import random_views
 Json = dict[str, Any]
 MAX_WORD_CHARACTERS = 60
 MAX_LEXICON = 100
+# Why an answer is not passed on, however good it is.
+TOO_SOON = "too soon"  # it came before its trial could have been shown, and earns nothing
+STRETCHED = "stretched"  # the page froze, and a timed phase went on too long
 
 
 def _unit_quaternion(view: list[float]) -> list[float]:
@@ -94,6 +97,8 @@ class Task(BaseModel, ABC):
     independent_responses: ClassVar[bool] = False
     # Whether a trial waits for its participant, through a reload or a rest, in place of a new one.
     resumable: ClassVar[bool] = False
+    # Whether an answer belongs in the task's table even if its chain had gone to someone else.
+    every_answer_counts: ClassVar[bool] = False
     # Drilling view words first would manufacture the effect under study.
     drills_words: ClassVar[bool] = False
     needs_naive_people: ClassVar[bool] = False
@@ -107,6 +112,7 @@ class Task(BaseModel, ABC):
     practice_pass_mark: int = Field(0, ge=0, le=100)
     max_practice_trials: int = Field(10, ge=1, le=100)
     max_misses_in_a_row: int = Field(0, ge=0)  # 0 ends nobody's session
+    max_interruptions: int = Field(0, ge=0)  # likewise
     max_bonus: Money = Decimal(0)
 
     @field_validator("*", mode="before")
@@ -132,6 +138,15 @@ class Task(BaseModel, ABC):
     def people_at_once(self) -> int | None:
         """The most who can be at work, if others must wait for them to hand on their chains."""
         return self.chain_count if self.trials_per_participant == 1 < self.chain_length else None
+
+    @property
+    def shortest_trial_ms(self) -> float:
+        """The time that the page takes to show a trial, before it can be answered."""
+        return 0
+
+    def was_stretched(self, response: Json) -> bool:
+        """Whether the page says that it showed some timed phase for much too long."""
+        return False
 
     @property
     def instructions_key(self) -> str:
@@ -169,7 +184,8 @@ class Task(BaseModel, ABC):
     def flags(self, marks: dict[str, int], answered: int) -> list[str]:
         """What is suspicious about someone who has earned these marks in so many answers."""
         often = max(answered / 4, min(3, self.trials_per_participant))
-        return [mark for mark, count in marks.items() if count >= often and ":" not in mark]
+        notable = [mark for mark, count in marks.items() if count >= often or mark == TOO_SOON]
+        return [mark for mark in notable if ":" not in mark]
 
     def figures(self, currency: str) -> dict[str, str]:
         """What the task's instructions may quote: its settings, with times also in seconds."""

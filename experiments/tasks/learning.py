@@ -16,6 +16,7 @@ from experiments.tasks.base import Json, Lexicon, Milliseconds, Response, Task, 
 from models.iterated_learning import EXAMPLES_PER_TERM, draw_examples, random_system
 
 _FAST_MS = 500  # for the median label
+_GAP_MS = 200  # that the page waits before each picture
 _Terms = Annotated[
     tuple[Annotated[int, Field(ge=2, le=100)], ...],
     BeforeValidator(lambda terms: terms if isinstance(terms, list | tuple) else [terms]),
@@ -75,6 +76,10 @@ class Learning(Task):
     @property
     def chain_length(self) -> int:
         return self.generations
+
+    @property
+    def shortest_trial_ms(self) -> float:
+        return _GAP_MS * self.items
 
     def figures(self, currency: str) -> dict[str, str]:
         return super().figures(currency) | {"items": str(self.items)}

@@ -24,6 +24,10 @@ from models.rotations import angle_between, random_views
 
 _FAST_MS = 1000
 _EXACT_DEG = 1.5
+# A phase is stretched if it overruns by this share of its length, and by at least so long.
+_OVERRUN_SHARE = 0.25
+_EXPOSURE_OVERRUN_MS = 200
+_BLANK_OVERRUN_MS = 500
 
 
 class _Reproduction(Response):
@@ -55,6 +59,7 @@ class Memory(Task):
     practice_trials: int = Field(3, ge=0, le=100)
     practice_pass_mark: int = Field(2, ge=0, le=100)
     max_misses_in_a_row: int = Field(10, ge=0)
+    max_interruptions: int = Field(10, ge=0)  # or hard views could be skipped at no cost
     matching: bool = False  # the control: the target stays in view, and nothing is remembered
     exposure_ms: int = Field(4000, ge=16, le=60_000)
     blank_ms: int = Field(1000, ge=0, le=60_000)
@@ -68,6 +73,20 @@ class Memory(Task):
     @property
     def chain_length(self) -> int:
         return self.iterations
+
+    @property
+    def shortest_trial_ms(self) -> float:
+        return 0 if self.matching else self.exposure_ms + self.blank_ms
+
+    def was_stretched(self, response: Json) -> bool:
+        phases = [
+            (response["exposure_ms"], self.exposure_ms, _EXPOSURE_OVERRUN_MS),
+            (response["blank_ms"], self.blank_ms, _BLANK_OVERRUN_MS),
+        ]
+        return any(
+            shown - designed > max(_OVERRUN_SHARE * designed, least)
+            for shown, designed, least in phases
+        )
 
     @property
     def instructions_key(self) -> str:
@@ -90,8 +109,7 @@ class Memory(Task):
         )
 
     def marks(self, response: Json, feedback: Json, held_ms: float) -> list[str]:
-        shown_ms = 0 if self.matching else self.exposure_ms + self.blank_ms
-        fast = min(response["response_ms"], held_ms - shown_ms) < _FAST_MS
+        fast = min(response["response_ms"], held_ms - self.shortest_trial_ms) < _FAST_MS
         exact = feedback.get("error_deg", 180) < (_EXACT_DEG / 5 if self.matching else _EXACT_DEG)
         return ["fast"] * fast + ["exact"] * exact
 

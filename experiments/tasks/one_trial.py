@@ -16,6 +16,8 @@ class OneTrial(Task):
     growable = ("responses",)
     first_row = 1
     independent_responses = True
+    resumable = True
+    every_answer_counts = True
 
     responses: int = Field(100, ge=1, le=100_000)
     trials_per_participant: int = Field(1, ge=1, le=1)

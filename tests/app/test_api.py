@@ -3,7 +3,6 @@ import secrets
 
 import pytest
 
-from experiments.database import Database
 from tests.experiments.lab import reproduction
 
 
@@ -91,16 +90,11 @@ def test_instructions_give_the_designs_own_figures(app):
     assert all(part in instructions for part in ("4 seconds", "2 trials", "3.50 USD"))
 
 
-def test_the_health_check_follows_the_database(lab, app, monkeypatch):
-    assert app.test_client().get("/health").json == {"status": "ok"}
-    monkeypatch.setattr(lab.database, "engine", Database.file(lab.folder / "no" / "where").engine)
-    assert app.test_client().get("/health").status_code == 503
-
-
 @pytest.mark.parametrize("answers", [{"age": "1"}, {"comments": "x" * 2001}, {"comments": "a\0"}])
 def test_a_bad_closing_answer_is_refused(lab, app, answers):
     caller = Caller(app)
     for number in (1, 2):
+        lab.now += 10
         caller.post(f"trials/{number}/answer", page="a", response=reproduction(caller.trial))
     assert caller.post("complete", answers=answers).status_code == 422
     assert "code" in caller.post("complete", answers={"comments": "x" * 2000}).json

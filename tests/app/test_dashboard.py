@@ -9,7 +9,7 @@ from sqlalchemy import event
 
 from models import views_at
 from models.projection import project
-from tests.experiments.lab import reproduction
+from tests.experiments.lab import lose_database, reproduction
 
 
 def csrf(page):
@@ -70,7 +70,7 @@ def test_cost_and_export(make_lab, researcher):
     person.answer(person.trial(), 0), person.answer(person.trial(), 90)
     client = researcher(lab)
     page = client.get("/dashboard").text
-    assert "2.48 <small>of at most 22.00" in page  # (0.50 + 1.75) × 1.1, and 5 × 4.00 × 1.1
+    assert "8.53 <small>of at most 52.25" in page  # (6.00 + 1.75) × 1.1, and 5 × 9.50 × 1.1
     assert "1 of 6 responses" in page and "50% of answers accepted" in page
     archive = zipfile.ZipFile(io.BytesIO(client.get("/dashboard/export/live.zip").data))
     assert archive.read("live/trials.csv").count(b"\n") == 3
@@ -79,7 +79,9 @@ def test_cost_and_export(make_lab, researcher):
 def test_the_live_kde_peaks_where_the_responses_are(make_lab, researcher):
     lab = make_lab(memory={"margin_deg": 180})
     person, view = lab.join(), views_at(100, 30)
-    person.send(trial := person.trial(), reproduction(trial) | {"view": view.tolist()})
+    trial = person.trial()
+    lab.now += 10
+    person.send(trial, reproduction(trial) | {"view": view.tolist()})
     picture = researcher(lab).get(f"/dashboard/batches/{person.batch.id}/kde.png").data
     pixels = np.array(Image.open(io.BytesIO(picture)).convert("L"))
     row, column = np.unravel_index(pixels.argmin(), pixels.shape)
@@ -107,3 +109,92 @@ def test_the_dashboards_work_does_not_grow_with_the_trials(make_lab, researcher)
     lab.fill("memory")
     assert statements_for_the_pages() == at_first
     assert not any(re.search(r"\b(trials|nodes)\b", statement) for statement in at_first)
+
+
+def test_a_copy_of_the_cookie_is_useless_after_logging_out_even_after_a_restore(
+    lab, researcher, run, tmp_path
+):
+    lab.join().work()
+    client, export = researcher(lab), "/dashboard/export/pilot.zip"
+    name = client.application.config["SESSION_COOKIE_NAME"]
+    cookie = client.get_cookie(name, path="/dashboard").value
+
+    def with_the_copy():
+        thief = lab.app().test_client()
+        thief.set_cookie(name, cookie, path="/dashboard")
+        return thief.get(export).status_code
+
+    assert with_the_copy() == 200
+    run("backup", lab.folder, "--out", tmp_path / "b.db")
+    client.post("/dashboard/logout", data=csrf(client.get("/dashboard")))
+    assert with_the_copy() == 302
+    lab.store.close()
+    run("restore", lab.folder, tmp_path / "b.db")
+    lab.restart()
+    assert with_the_copy() == 302
+
+
+@pytest.mark.parametrize("database_lost", [False, True])
+def test_a_restore_keeps_the_newest_password(lab, run, empty_database, tmp_path, database_lost):
+    old = run("password", lab.folder).split()[-1]
+    run("backup", lab.folder, "--out", tmp_path / "b.db")
+    new = run("password", lab.folder).split()[-1]
+    lab.store.close()
+    if database_lost:
+        lose_database(lab, empty_database)
+    run("restore", lab.folder, tmp_path / "b.db")
+    lab.restart()
+    client = lab.app().test_client()
+    assert [log_in(client, password).status_code for password in (old, new)] == [401, 302]
+
+
+def test_a_stale_tab_is_told_so_and_shown_the_way_back(lab, researcher):
+    client = researcher(lab)
+    stale = csrf(client.get("/dashboard"))
+    client.post("/dashboard/logout", data=stale)
+    page = client.post("/dashboard/tasks/memory/closed", data=stale).text
+    assert "out of date" in page and 'href="/dashboard"' in page and "CSRF" not in page
+    assert not lab.rows("gates")
+
+
+def test_the_pilots_export_has_every_design(lab, researcher):
+    earlier = lab.join().work().batch.id
+    lab.edit("exposure_ms = 4000", "exposure_ms = 5000")
+    lab.join().work(), lab.join("naming").work()
+    archive = zipfile.ZipFile(io.BytesIO(researcher(lab).get("/dashboard/export/pilot.zip").data))
+    trials = {name: archive.read(name) for name in archive.namelist() if "trials.csv" in name}
+    assert {name: text.count(b"\n") - 1 for name, text in trials.items()} == {
+        "pilot/trials.csv": 4,
+        f"pilot-batch-{earlier}/trials.csv": 2,
+    }
+
+
+def test_the_figures_follow_exclusion_and_withdrawal(make_lab, researcher, run):
+    lab = make_lab(memory={"chains": 1, "iterations": 3, "trials_per_participant": 1})
+    first = lab.join()
+    first.answer(first.trial())
+    second = lab.join()
+    second.answer(second.trial())
+    client = researcher(lab)
+
+    def kde_address():
+        return re.search(r'<image href="([^"]+)', client.get("/dashboard").text)[1]
+
+    before = kde_address()
+    run("exclude", lab.folder, second.session.row.code)
+    assert kde_address() != before  # or the browser would keep showing the old picture
+
+    run("withdraw", lab.folder, first.session.row.code, "--yes")
+    page = client.get("/dashboard").text
+    assert "1 of 2 responses; 1 erased" in page and "<dt>Completed</dt><dd>1<" in page
+    assert "1 of 2" in run("status", lab.folder)
+
+
+def test_cutting_takes_a_second_step(lab, researcher):
+    who, client = lab.join().work().session.row.pseudonym, researcher(lab)
+    page = f"/dashboard/people/{who}"
+    form = csrf(client.get(page)) | {"action": "regrow"}
+    assert "Nothing was cut" in client.post(page, data=form, follow_redirects=True).text
+    assert not lab.rows("nodes", failed_reason="cut")
+    client.post(page, data=form | {"confirmed": "on"})
+    assert lab.rows("nodes", failed_reason="cut")

@@ -11,7 +11,7 @@ import pytest
 from app.bot_client import Client, Habits, run_bots
 from app.server import serving
 from benchmarks.processes import ServerProcess
-from experiments.admission import digest
+from experiments.fingerprints import digest
 from tests.experiments.lab import assert_chains_whole
 
 UNRELIABLE = Habits(dropout=0.3, silent=0.5, repeats=0.2, patience_s=60)
@@ -121,4 +121,4 @@ def test_the_cap_holds_when_many_join_at_once(make_lab):
         return client.post("join", task="memory", browser=client.token).get("refused")
 
     with serving(lab.folder, workers=2) as server, ThreadPoolExecutor(40) as pool:
-        assert Counter(pool.map(join, [server.url] * 40)) == {None: 7, "full": 33}
+        assert Counter(pool.map(join, [server.url] * 40)) == {None: 7, "busy": 33}

@@ -1,6 +1,8 @@
 """A study's router without HTTP, on a clock that the test turns."""
 
 import secrets
+import subprocess
+import sys
 import time
 from collections import Counter
 
@@ -14,11 +16,13 @@ from experiments import tables
 from experiments.admission import Admission, Entry
 from experiments.bots import Bot
 from experiments.completion import complete
+from experiments.fingerprints import digest
 from experiments.launch import launch, open_pilot
+from experiments.payments.ledger import Ledger
 from experiments.refusals import Refused
 from experiments.roster import roster
 from experiments.router import Router
-from experiments.storage import open_database
+from experiments.store import open_store
 from experiments.study import create_study, load_study
 
 
@@ -31,15 +35,25 @@ class Lab:
         changes.setdefault("learning", {"chains": 1})
         create_study(folder, list(objects), memory=memory, naming=naming, **changes)
         (folder / "consent.md").write_text("The approved text.")
+        self._open(folder)
+
+    @classmethod
+    def existing(cls, folder):
+        lab = cls.__new__(cls)
+        lab._open(folder)
+        return lab
+
+    def _open(self, folder):
         self.folder, self.now, self.rng = folder, time.time(), np.random.default_rng(0)
-        self.database = None
+        self.store = None
         self.restart()
 
     def restart(self):
-        if self.database:
-            self.database.close()
+        if self.store:
+            self.store.close()
         self.study = load_study(self.folder)
-        self.database = open_database(self.study)
+        self.store = open_store(self.folder)
+        self.database = self.store.database
         self.pilot = open_pilot(self.study, self.database, self.rng)
         self.admission = Admission(self.database, self.pilot, 300, self.rng, lambda: self.now)
         self.router = Router(self.database, 300, self.rng, lambda: self.now)
@@ -47,13 +61,23 @@ class Lab:
     def launch(self, *tasks):
         return launch(
             load_study(self.folder),
-            self.database,
+            self.store,
             list(tasks or ["memory", "naming"]),
             rng=self.rng,
         )
 
+    def serve_for(self, seconds):
+        """Let time pass with the server up. Turning `now` alone is an outage."""
+        stretch = {"id": secrets.token_hex(8), "since": self.now, "until": self.now + seconds}
+        with self.database.write() as connection:
+            connection.execute(tables.uptimes.insert(), stretch | {"running": False})
+        self.now += seconds
+
+    def ledger(self):
+        return Ledger(self.store, lambda: self.now)
+
     def app(self):
-        return create_app(Site(self.study, self.database, self.admission, self.router))
+        return create_app(Site(self.study, self.store, self.admission, self.router))
 
     def edit(self, old, new, file="study.toml"):
         path = self.folder / file
@@ -101,13 +125,14 @@ class Person:
         return self.lab.router.answer(self.token, self.page, trial["number"], response)
 
     def answer(self, trial, off_by_deg=10):
+        self.lab.now += 7
         return self.send(trial, reproduction(trial, off_by_deg))
 
     def work(self):
         """Do every trial as a bot would."""
         bot, state = Bot.draw(self.lab.rng), self.assign()
         while trial := state.get("trial"):
-            self.lab.now += 15
+            self.lab.now += max(15, self.batch.task.shortest_trial_ms / 500)
             state = self.send(trial, self.batch.task.simulate(bot, trial["stimulus"]))["next"]
         return self
 
@@ -117,10 +142,10 @@ class Person:
 
     @property
     def session(self):
-        with self.lab.router.visit(self.token) as visit:
-            number = visit.participant.id
+        (number,) = (t.participant_id for t in self.lab.rows("tokens", sha256=digest(self.token)))
         with self.lab.database.read() as connection:
-            return next(each for each in roster(connection) if each.row.id == number)
+            sessions = roster(connection)
+        return next(each for each in sessions if each.row.id == number)
 
 
 def prolific_ids(person, submission=None, study=1):
@@ -165,14 +190,16 @@ def assert_chains_whole(database):
     held = Counter(t.chain_id for t in trials.values() if t.status == "live")
     sizes = Counter(node.chain_id for node in live_nodes)
     for chain in rows(database, "chains"):
-        assert sizes[chain.id] == chain.depth + 1 <= chain.length + 1
+        assert sizes[chain.id] + chain.gaps == chain.depth + 1 <= chain.length + 1
         assert held[chain.id] <= 1
         assert chain.free == (chain.depth < chain.length and not held[chain.id])
         for iteration in range(1, chain.depth + 1):
-            node = nodes[chain.id, iteration]
+            node, parent = nodes.get((chain.id, iteration)), nodes.get((chain.id, iteration - 1))
+            if not node:  # erased, and counted among the gaps
+                continue
             trial = trials[node.trial_id]
             assert (trial.status, trial.chain_id) == ("accepted", chain.id)
-            assert trial.stimulus["view"] == nodes[chain.id, iteration - 1].payload["view"]
+            assert trial.stimulus.get("view") == (parent.payload["view"] if parent else None)
             assert node.payload.items() <= (trial.stimulus | trial.response).items()
 
     passed_on = {node.trial_id for node in rows(database, "nodes")} - {None}
@@ -182,4 +209,42 @@ def assert_chains_whole(database):
     earned = Counter()
     for trial in trials.values():
         earned[trial.participant_id] += trial.bonus
-    assert all(person.bonus == earned[person.id] for person in rows(database, "participants"))
+    withdrawn = {person.id for person in rows(database, "people") if person.withdrawn_at}
+    for session in rows(database, "participants"):
+        assert earned[session.id] == (0 if session.person_id in withdrawn else session.bonus)
+
+
+def everything(database):
+    return {name: rows(database, name) for name in tables.metadata.tables}
+
+
+def lose_database(lab, empty_database):
+    lab.store.close()
+    for path in lab.folder.glob("study.db*"):
+        path.unlink()
+    empty_database()
+
+
+_SEARCH = """
+import pathlib, sys
+for path in pathlib.Path(sys.argv[1]).rglob("*"):
+    if path.is_file() and any(trace.encode() in path.read_bytes() for trace in sys.argv[2:]):
+        print(path.name)
+"""
+
+
+def files_holding(lab, *traces):
+    """The study's files, and the tables of a PostgreSQL database, that have any of these texts.
+
+    Another process reads them, since closing a file here would drop SQLite's locks on it.
+    """
+    command = [sys.executable, "-S", "-c", _SEARCH, lab.folder, *traces]
+    names = subprocess.check_output(command, text=True).splitlines()
+    if not lab.database.is_sqlite:
+        with lab.database.outside_transaction() as connection:
+            connection.exec_driver_sql("CHECKPOINT")
+            for table in ("people", "participants", "trials", "nodes"):
+                read = f"SELECT pg_read_binary_file(pg_relation_filepath('{table}'))"
+                content = connection.exec_driver_sql(read).scalar()
+                names += [table] if any(trace.encode() in content for trace in traces) else []
+    return names

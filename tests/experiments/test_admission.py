@@ -99,15 +99,6 @@ def test_people_are_admitted_against_the_work_not_yet_promised(make_lab):
     assert lab.join().trial()
 
 
-def test_the_cap_counts_dropouts_and_lets_those_inside_come_back(make_lab):
-    lab = make_lab(recruitment={"memory": {"max_participants": 2}})
-    lab.launch()
-    lab.join(browser=BROWSER), lab.join()
-    lab.now += 10_000
-    assert refusal(lab) == "full"
-    assert lab.join(browser=BROWSER).work().complete({})["code"]
-
-
 @pytest.mark.parametrize("state", ["paused", "closed"])
 def test_a_shut_door_stops_only_newcomers(lab, run, state):
     inside = lab.join()

@@ -1,6 +1,5 @@
 import pytest
 
-from experiments import exclusion
 from experiments.bots import Bot
 from experiments.dataset.learning import read_learning
 from experiments.export import export
@@ -17,6 +16,7 @@ def lab(make_lab):
 
 def answer(person, trial):
     response = person.batch.task.simulate(Bot.draw(person.lab.rng), trial["stimulus"])
+    person.lab.now += 60
     person.send(trial, response)
     return response["labels"]
 
@@ -88,11 +88,11 @@ def test_someone_whose_chain_has_gone_on_finishes_late(lab, other_finishes_first
     assert [node.payload["labels"] for node in lab.rows("nodes", iteration=1)] == [labels]
 
 
-def test_a_withdrawal_erases_the_examples_but_not_the_next_persons_work(lab, tmp_path):
-    lab.join("learning").work()
+def test_a_withdrawal_erases_the_examples_but_not_the_next_persons_work(lab, run, tmp_path):
+    first = lab.join("learning").work()
     second = lab.join("learning")
     trial = second.trial()
-    exclusion.withdraw(lab.database, 1)
+    run("withdraw", lab.folder, first.session.row.code, "--yes")
     answer(second, trial)
     export(lab.database, tmp_path / "data")
     (row,) = csv_rows(tmp_path / "data/trials.csv")
@@ -105,6 +105,7 @@ def test_a_malformed_system_is_refused(lab):
     for labels in ([0] * 63, [4] * 64, [-1] * 64, []):
         with pytest.raises(Refused):
             person.send(trial, good | {"labels": labels})
+    lab.now += 20
     person.send(trial, good | {"labels": [3] * 64})
     assert person.session.flags == ["fast", "one word"]
 
@@ -119,3 +120,22 @@ def test_impossible_designs_are_named(tmp_path):
     ):
         with pytest.raises(InputError, match=problem):
             create_study(tmp_path / str(number), [], learning=design)
+
+
+def test_a_system_that_comes_before_its_pictures_could_be_shown_is_not_passed_on(lab):
+    person = lab.join("learning")
+    trial = person.trial()
+    lab.now += 12  # 64 pictures, each after a gap of 0.2 s, take 12.8
+    person.send(trial, person.batch.task.simulate(Bot.draw(lab.rng), trial["stimulus"]))
+    assert statuses(lab)[0] == "invalid" and not lab.rows("nodes", iteration=1)
+
+
+def test_someone_who_leaves_partway_is_paid_for_the_time_that_they_worked(lab):
+    person = lab.join("learning")
+    number = person.trial()["number"]
+    for seconds in (30, 30, 30, 30, 1000):  # Of that long silence, only a minute counts.
+        lab.now += seconds
+        lab.router.renew(person.token, number)
+    lab.serve_for(3601)
+    (account,) = lab.ledger().accounts()
+    assert str(account.owed) == "0.60"  # three of the eight minutes, for which the pay is 1.60

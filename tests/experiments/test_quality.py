@@ -2,7 +2,7 @@ import pytest
 
 from experiments.dataset import read_dataset
 from experiments.export import export
-from tests.experiments.lab import assert_chains_whole, prolific_ids, reproduction
+from tests.experiments.lab import PROLIFIC, assert_chains_whole, prolific_ids, reproduction
 from tests.experiments.test_export import table
 
 
@@ -24,7 +24,7 @@ def test_practice_goes_on_to_the_pass_mark_or_ends_the_session(make_lab):
     assert not answer_all(slow, [10])["trial"]["practice"]
     assert answer_all(lost, [90, 10, 90, 90, 90])["outcome"] == "failed practice"
     assert {t.kind for t in lab.rows("trials", participant_id=lost.session.row.id)} == {"practice"}
-    assert lost.complete({})["code"] and lost.session.base_pay == 0.5
+    assert lost.complete({})["code"] and lost.session.base_pay == 6
 
 
 @pytest.mark.parametrize(("limit", "outcome"), [(3, "kept missing"), (0, None)])
@@ -49,7 +49,7 @@ def test_flags(make_lab):
     assert flags(10, 12, 6000) == []
     assert flags(0.5, 12, 6000) == ["exact"]
     assert flags(10, 12, 400) == ["fast"]
-    assert flags(10, 2, 6000) == ["fast"]  # The page's clock lies; the server's does not.
+    assert flags(10, 5.5, 6000) == ["fast"]  # The page's clock lies; the server's does not.
     varied, lazy = lab.join("naming"), lab.join("naming")
     name_all(varied, ["top"] * 7 + ["side"] * 3)
     name_all(lazy, ["top"] * 9 + ["side"], response_ms=300)
@@ -72,20 +72,6 @@ def test_the_matching_control_is_marked_in_the_data(make_lab, tmp_path):
     lab.fill("memory")
     export(lab.database, tmp_path)
     assert read_dataset(tmp_path).memory["shoe"].conditions == {"matching"}
-
-
-@pytest.fixture
-def chain_of_three(make_lab):
-    """One chain that three people have extended, and a fourth now holds."""
-    memory = {"chains": 1, "iterations": 6, "trials_per_participant": 2}
-    lab = make_lab(memory=memory, recruitment={"recruiter": "prolific"})
-    people = []
-    for n in range(4):
-        lab.now += 301  # or those who are part-way through would keep the next one waiting
-        people.append(person := lab.join(**prolific_ids(n + 1)))
-        if n < 3:
-            person.answer(person.trial(), 10 + n)
-    return lab, people, people[3].trial()
 
 
 def iterations(lab, folder):
@@ -152,24 +138,75 @@ def test_regrowing_naming_replaces_only_that_persons_names(make_lab, run, tmp_pa
     assert_chains_whole(lab.database)
 
 
-@pytest.mark.parametrize(("who", "left"), [(1, [0, 1, 3, 4]), (2, [0, 1, 2])])
-def test_withdrawal_erases_everything_of_that_person(chain_of_three, run, tmp_path, who, left):
-    lab, people, in_flight = chain_of_three
-    person = people[who].work()
-    person.complete({"comments": "my-own-words"})
-    view = lab.rows("trials", participant_id=person.session.row.id)[0].response["view"]
-    traces = ["my-own-words", repr(view[0]), *list(prolific_ids(who + 1).values())[:2]]
+def test_answers_that_come_before_their_trial_could_be_shown_are_neither_passed_on_nor_paid(
+    make_lab, run, tmp_path
+):
+    lab = make_lab(memory={"chains": 200, "trials_per_participant": 105}, recruitment=PROLIFIC)
+    lab.launch("memory")
+    person = lab.join(**prolific_ids(1))
+    state = person.assign()
+    while trial := state.get("trial"):
+        lab.now += 4.9
+        state = person.send(trial, reproduction(trial, 0))["next"]
+    assert (state["outcome"], state["answered"], state["bonus"]) == ("too fast", 0, "0.00")
+    assert person.complete({})["code"] is None
+    assert not any(chain.depth for chain in lab.rows("chains"))
+    assert_chains_whole(lab.database)
 
-    def dump():
-        tables = ("people", "participants", "trials", "nodes")
-        files = b"".join(path.read_bytes() for path in lab.folder.glob("study.db*"))
-        return repr([lab.rows(name) for name in tables]).encode() + files
+    assert "too soon" in run("payments", lab.folder, "--all", "--write")
+    assert not list(lab.folder.glob("payouts/*"))
+    export(lab.database, tmp_path / "data")
+    fates = [(row["status"], row["reason"]) for row in table(tmp_path / "data/trials.csv")]
+    assert fates == [("invalid", "too soon")] * 5
 
-    assert all(trace.encode() in dump() for trace in traces)
-    assert "not yet paid" in run("withdraw", lab.folder, traces[2], typed="y\n")
-    assert not any(trace.encode() in dump() for trace in traces)
 
-    assert float(people[3].answer(in_flight)["feedback"]["bonus"]) > 0
-    assert iterations(lab, tmp_path) == left and len(table(tmp_path / "participants.csv")) == 3
-    lab.fill("memory")
-    assert iterations(lab, tmp_path)[-1] == 6
+def test_one_answer_too_soon_costs_an_honest_person_nothing(lab):
+    person = lab.join()
+    assert person.send(trial := person.trial(), reproduction(trial))["feedback"]["too_soon"]
+    assert answer_all(person, [0, 0])["bonus"] == "3.50" and person.session.state == "completed"
+
+
+@pytest.mark.parametrize(
+    ("timing", "passed_on"),
+    [
+        ({"exposure_ms": 1550, "blank_ms": 1200}, True),
+        ({"exposure_ms": 12_000}, False),
+        ({"exposure_ms": 1500, "blank_ms": 9000}, False),
+    ],
+)
+def test_a_trial_that_a_frozen_page_stretched_is_paid_but_not_passed_on(
+    make_lab, timing, passed_on
+):
+    lab = make_lab(memory={"exposure_ms": 1500})
+    person = lab.join()
+    trial = person.trial()
+    lab.now += 20
+    reply = person.send(trial, reproduction(trial, 0) | timing)
+    assert (reply["next"]["answered"], reply["next"]["bonus"]) == (1, "1.75")
+    assert any(chain.depth for chain in lab.rows("chains")) == passed_on
+    assert lab.rows("trials")[0].failed_reason == (None if passed_on else "stretched")
+
+
+@pytest.mark.parametrize("way", ["hidden", "closed", "display", "reload"])
+def test_skipping_hard_views_has_a_limit(make_lab, way):
+    lab = make_lab(memory={"chains": 30, "trials_per_participant": 20})
+    person = lab.join()
+    person.answer(person.trial(), 0)
+    left = []
+    while trial := person.assign().get("trial"):
+        if way == "reload":
+            left.append(person.reload()["interruptions_left"])
+        else:
+            left.append(
+                lab.router.interrupt(person.token, trial["number"], way)["interruptions_left"]
+            )
+    assert left == [9, 8, 7, 6, 5, 4, 3, 2, 1, 0]
+    assert (person.session.state, person.session.flags) == ("kept leaving", ["often hidden"])
+    assert str(person.session.base_pay) == "0.30" and person.complete({})["code"] is None
+
+
+def test_someone_who_leaves_after_practice_is_paid_for_it(make_lab):
+    lab = make_lab(memory={"practice_trials": 3, "trials_per_participant": 105})
+    answer_all(lab.join(), [5, 5, 5])
+    lab.serve_for(3601)
+    assert [str(account.owed) for account in lab.ledger().accounts()] == ["0.17"]  # 6.00 × 3 / 108

@@ -109,3 +109,30 @@ def test_rejections_are_read_from_the_trials(make_lab, run, tmp_path):
     rejections = found["objects"]["shoe"]["rejections"]
     assert rejections["share"] == 0.5 and found["word_list"]["participants"] == 1
     assert list(rejections["accepted_at_margin_deg"].values()) == [0.25, 0.5, 0.5, 0.75, 0.75]
+
+
+@pytest.mark.parametrize("place_taken", [False, True])
+@pytest.mark.parametrize("upset", ["second tab", "long rest", "reload", "graphics failed"])
+def test_every_paid_canonical_answer_counts_once(make_lab, run, tmp_path, upset, place_taken):
+    lab = make_lab(canonical={"responses": 1})
+    person = lab.join("canonical")
+    trial, first_page = person.trial(), person.page
+    if upset == "graphics failed":
+        lab.router.interrupt(person.token, trial["number"], "display")
+    if upset == "long rest" or place_taken:
+        lab.now += 1000
+    if place_taken:
+        lab.join("canonical").work()
+    if upset != "long rest":
+        person.reload()
+        assert person.trial() == trial
+    if upset == "second tab":
+        person.page = first_page
+    for view in ([0.6, 0.0, 0.0, 0.8], [0.0, 0.0, 0.0, 1.0]):
+        person.send(trial, {"view": view, "response_ms": 9000, "input": "mouse"})
+
+    run("export", lab.folder, "--out", tmp_path / "d")
+    rows = table(tmp_path / "d/canonical.csv")
+    theirs = [row["qx"] for row in rows if row["participant"] == person.session.row.pseudonym]
+    assert theirs == ["0.6"] and len(rows) == 1 + place_taken
+    assert person.session.state == "completed"

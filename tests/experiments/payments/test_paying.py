@@ -1,5 +1,4 @@
 import re
-import shutil
 import subprocess
 import sys
 import threading
@@ -15,15 +14,16 @@ from sqlalchemy import event
 from experiments.payments import prolific, prolific_api
 from experiments.payments.ledger import Ledger
 from experiments.payments.prolific_api import ProlificApi
+from experiments.restore import restore
 from models import InputError
 from tests.conftest import sqlite_only
-from tests.experiments.lab import PROLIFIC, prolific_ids
+from tests.experiments.lab import PROLIFIC, lose_database, prolific_ids
 from tests.experiments.payments.mock_prolific import MockProlific
-from tests.experiments.test_storage import lose_database
+from tests.experiments.test_admission import refusal
 
 STUDY = prolific_ids(1)["STUDY_ID"]
-# One got 0° and 9° (1.75 + 1.40). One got 18° twice. One did half, at 27° (0.70 + half of 0.50).
-OWED = {prolific_ids(n)["SESSION_ID"]: [cents] for n, cents in [(1, 315), (2, 210), (3, 95)]}
+# One got 0° and 9° (1.75 + 1.40). One got 18° twice. One did half, at 27° (0.70 + half of 6.00).
+OWED = {prolific_ids(n)["SESSION_ID"]: [cents] for n, cents in [(1, 315), (2, 210), (3, 370)]}
 CALLS = 9  # in a run of `pay`: list, three details, study, set up, study, rename, pay
 
 
@@ -35,9 +35,9 @@ def mock(monkeypatch):
 
 @pytest.fixture
 def lab(make_lab, mock, run):
-    """Two people who finished and one who dropped out, two hours ago."""
+    """Two people who finished and one who dropped out, two days ago."""
     lab = make_lab(memory={"chains": 300, "iterations": 5}, recruitment=PROLIFIC)
-    lab.now -= 7200
+    lab.now -= 2 * 86400
     lab.launch("memory")
     run("prolific", lab.folder, "draft", "--task", "memory", "--url", "https://lab.test")
     for number, errors in enumerate([(0, 9), (18, 18), (27,)], 1):
@@ -56,7 +56,7 @@ def take_part(lab, mock, number, errors, listed=True, **link):
 
 
 def pay(lab, clock=time.time):
-    api, ledger = ProlificApi(), Ledger(lab.database, lab.folder, clock)
+    api, ledger = ProlificApi(), Ledger(lab.store, clock)
     owed = prolific.payable(api, ledger, STUDY, prolific.listing(api, ledger, STUDY))
     prolific.pay(api, ledger, STUDY, owed)
 
@@ -68,14 +68,14 @@ def recover(lab, mock):
         pay(lab)
     assert all(len(amounts) == 1 for amounts in mock.paid.values())
     mock.catch_up()
-    ledger = Ledger(lab.database, lab.folder, lambda: time.time() + 3600)
+    ledger = Ledger(lab.store, lambda: time.time() + 3600)
     prolific.reconcile(ProlificApi(), ledger)
     for payout in ledger.unsettled():
         assert not mock.paid
         ledger.settle(payout.id, paid=False)
     pay(lab), pay(lab)
     assert mock.paid == OWED
-    assert sum(account.paid for account in ledger.accounts()) == Decimal("6.20")
+    assert sum(account.paid for account in ledger.accounts()) == Decimal("8.95")
 
 
 def test_a_draft_is_what_prolific_expects_and_publishing_asks_first(lab, mock, run):
@@ -84,11 +84,11 @@ def test_a_draft_is_what_prolific_expects_and_publishing_asks_first(lab, mock, r
         "https://lab.test/memory?PROLIFIC_PID={{%PROLIFIC_PID%}}&SESSION_ID={{%SESSION_ID%}}"
         "&STUDY_ID={{%STUDY_ID%}}"
     )
-    assert study["reward"] == 50 and study["completion_codes"][0]["code"] == "MEMORY1"
+    assert study["reward"] == 600 and study["completion_codes"][0]["code"] == "MEMORY1"
     assert study["filters"] == [
         {"filter_id": "approval_rate", "selected_range": {"lower": 95, "upper": 100}}
     ]
-    assert "at 0.50" in run("prolific", lab.folder, "publish", STUDY, typed="n\n", fails=True)
+    assert "at 6.00" in run("prolific", lab.folder, "publish", STUDY, typed="n\n", fails=True)
     assert study["status"] == "UNPUBLISHED"
     run("prolific", lab.folder, "publish", STUDY, typed="y\n")
     assert study["status"] == "ACTIVE"
@@ -99,7 +99,7 @@ def test_a_draft_is_what_prolific_expects_and_publishing_asks_first(lab, mock, r
 def test_only_those_who_finished_here_are_approved(lab, mock, run):
     mock.submit(prolific_ids(8), "AWAITING REVIEW")  # typed in a code from a friend
     said = run("prolific", lab.folder, "approve", typed="y\n")
-    assert "To approve: 2, for 1.00 USD" in said and "left to you: 1" in said
+    assert "To approve: 2, for 12.00 USD" in said and "left to you: 1" in said
     statuses = [each["status"] for each in mock.submissions.values()]
     assert statuses == ["APPROVED", "APPROVED", "RETURNED", "AWAITING REVIEW"]
 
@@ -111,18 +111,19 @@ def test_someone_who_finished_but_timed_out_there_is_pointed_out(lab, mock, run)
 
 
 def test_trying_a_pilot_without_the_recruiters_link_earns_nothing(lab, run):
+    run("door", lab.folder, "open", "--task", "naming")
     lab.join("naming").work()
-    assert "6.20 USD" in run("payments", lab.folder)
+    assert "8.95 USD" in run("payments", lab.folder)
 
 
 def test_paying_shows_the_total_waits_for_a_yes_and_keeps_to_prolifics_list(lab, mock, run):
     made_up = take_part(lab, mock, 4, (0, 0), listed=False)
     take_part(lab, mock, 5, (0, 0), listed=False, submission=1)  # someone else's submission
     said = run("prolific", lab.folder, "pay", typed="n\n", fails=True)
-    assert "6.20 USD" in said and f"never paid from here: {made_up.session.row.pseudonym}" in said
+    assert "8.95 USD" in said and f"never paid from here: {made_up.session.row.pseudonym}" in said
     assert not mock.paid and not lab.rows("payouts")
-    assert "charges 8.27" in run("prolific", lab.folder, "pay", typed="y\n")
-    assert "0.00 USD" in run("prolific", lab.folder, "pay", "--yes")
+    assert "charges 11.93" in run("prolific", lab.folder, "pay", typed="y\n")
+    assert "approval pays: 0.00" in run("prolific", lab.folder, "pay", "--yes")
     assert mock.paid == OWED
 
 
@@ -131,7 +132,7 @@ def test_many_people_are_listed_by_pages_and_paid_in_calls_of_200(lab, mock):
         take_part(lab, mock, number, (0, 0))
     pay(lab)
     assert sorted(map(len, mock.bulks.values())) == [10, 200]
-    assert len(mock.paid) == 210 and sum(map(sum, mock.paid.values())) == 620 + 207 * 350
+    assert len(mock.paid) == 210 and sum(map(sum, mock.paid.values())) == 895 + 207 * 350
 
 
 def test_a_dropout_is_paid_once_and_cannot_come_back_for_the_rest(lab, mock):
@@ -257,7 +258,7 @@ def test_a_restored_backup_never_pays_twice(
     pay(lab)
     lose_database(lab, empty_database)
     if whole_folder:
-        shutil.rmtree(lab.folder / "payouts")
+        (lab.folder / "records.json").unlink()
     run("restore", lab.folder, tmp_path / "before.db")
     lab.restart()
     if shown_yet:
@@ -266,12 +267,12 @@ def test_a_restored_backup_never_pays_twice(
 
 
 def test_a_bulk_file_is_written_once_even_across_a_restore(lab, run, empty_database, tmp_path):
-    assert "6.20 USD" in run("payments", lab.folder) and not lab.rows("payouts")
+    assert "8.95 USD" in run("payments", lab.folder) and not lab.rows("payouts")
     run("backup", lab.folder, "--out", tmp_path / "before.db")
     run("payments", lab.folder, "--write")
     (file,) = lab.folder.glob("payouts/*.csv")
     ids = [prolific_ids(n)["PROLIFIC_PID"] for n in (1, 2, 3)]
-    assert file.read_bytes().decode() == f"{ids[0]},3.15\n{ids[1]},2.10\n{ids[2]},0.95\n"
+    assert file.read_bytes().decode() == f"{ids[0]},3.15\n{ids[1]},2.10\n{ids[2]},3.70\n"
     assert "is unknown" in run("prolific", lab.folder, "pay", "--yes", fails=True)
 
     run("payments", lab.folder, "--not-paid", file.stem)
@@ -291,7 +292,7 @@ def test_someone_paid_but_lost_in_a_restore_is_not_paid_again(
     run("backup", lab.folder, "--out", tmp_path / "before.db")
     take_part(lab, mock, 4, (0, 0))
     run("payments", lab.folder, "--write")
-    assert "a payout is open" in run(
+    assert "must be settled before anyone withdraws" in run(
         "withdraw", lab.folder, prolific_ids(4)["PROLIFIC_PID"], fails=True
     )
     run("payments", lab.folder, "--paid", next(lab.folder.glob("payouts/*.csv")).stem)
@@ -300,7 +301,7 @@ def test_someone_paid_but_lost_in_a_restore_is_not_paid_again(
     run("door", lab.folder, "open")
     lab.restart()
     run("payments", lab.folder)
-    take_part(lab, mock, 4, (0, 0))
+    assert refusal(lab, **prolific_ids(4)) == "taken"
     assert "0.00 USD" in run("payments", lab.folder)
 
 
@@ -320,4 +321,98 @@ def test_on_a_plain_link_base_pay_is_owed_too_and_bots_are_owed_nothing(make_lab
     lab.fill("naming", bot=True)
     code = lab.join("naming").work().complete({})["code"]
     run("payments", lab.folder, "--write")
-    assert [path.read_text() for path in lab.folder.glob("payouts/*.csv")] == [f"{code},0.75\n"]
+    assert [path.read_text() for path in lab.folder.glob("payouts/*.csv")] == [f"{code},1.60\n"]
+
+
+def test_a_draft_under_prolifics_minimum_is_refused(lab, mock, run):
+    lab.edit("base_pay = 1.60", "base_pay = 0.75")
+    draft = ["draft", "--task", "naming", "--url", "https://lab.test", "--places", 3]
+    assert "raise base_pay to 1.07" in run("prolific", lab.folder, *draft, fails=True)
+    assert list(mock.studies) == [STUDY]
+
+
+def write_file(lab, run):
+    run("payments", lab.folder, "--write")
+    return next(lab.folder.glob("payouts/*.csv"))
+
+
+@pytest.mark.parametrize("written_again", [False, True])
+def test_a_mistaken_not_paid_can_be_put_right(lab, run, written_again):
+    first = write_file(lab, run).stem
+    assert f"--paid {first} puts it right" in run("payments", lab.folder, "--not-paid", first)
+    second = write_file(lab, run) if written_again else None
+    said = run("payments", lab.folder, "--paid", first)
+    if second:
+        assert f"--not-paid {second.stem}" in said and not second.exists()
+        assert "is overpaid by 3.15" in run("payments", lab.folder)
+        run("payments", lab.folder, "--not-paid", second.stem)
+    said = run("payments", lab.folder, "--write")
+    assert "0.00 USD" in said and "overpaid" not in said
+    assert not list(lab.folder.glob("payouts/*"))
+
+
+def test_so_can_a_mistaken_paid_but_it_asks_first(lab, run):
+    payout = write_file(lab, run).stem
+    run("payments", lab.folder, "--paid", payout)
+    assert "on record as paid" in run("payments", lab.folder, "--not-paid", payout, fails=True)
+    assert "0.00 USD" in run("payments", lab.folder)
+    run("payments", lab.folder, "--not-paid", payout, typed="y\n")
+    assert "8.95 USD" in run("payments", lab.folder)
+
+
+@pytest.mark.parametrize("database_lost", [False, True])
+@pytest.mark.parametrize("how", ["through the API", "by hand and by file"])
+def test_someone_who_finished_after_the_backup_is_not_paid_again_as_a_dropout(
+    lab, mock, run, empty_database, tmp_path, how, database_lost
+):
+    person = take_part(lab, mock, 4, (0,))
+    run("backup", lab.folder, "--out", tmp_path / "midway.db")
+    person.answer(person.trial(), 0)
+    mock.submit(prolific_ids(4), "AWAITING REVIEW")
+    if how == "through the API":
+        run("prolific", lab.folder, "approve", "--yes")
+        run("prolific", lab.folder, "pay", "--yes")
+    else:
+        run("payments", lab.folder, "--paid", write_file(lab, run).stem)
+    lab.store.close()
+    if database_lost:
+        lose_database(lab, empty_database)
+    run("restore", lab.folder, tmp_path / "midway.db")
+    lab.restart()
+    said = run("payments", lab.folder, "--write")
+    assert "0.00 USD" in said and "overpaid" not in said
+    assert "trial" not in person.assign() and person.complete({})["code"] == "MEMORY1"
+
+
+def test_someone_approved_by_hand_before_any_payout_keeps_their_whole_bonus(
+    lab, mock, run, tmp_path
+):
+    person = take_part(lab, mock, 4, (0,))
+    run("backup", lab.folder, "--out", tmp_path / "midway.db")
+    person.answer(person.trial(), 0)
+    lab.store.close()
+    run("restore", lab.folder, tmp_path / "midway.db")
+    assert f"{prolific_ids(4)['PROLIFIC_PID']},3.50\n" in write_file(lab, run).read_text()
+
+
+def test_a_paid_dropout_stays_ended_after_a_restore_with_no_other_command_run(
+    lab, mock, run, empty_database, tmp_path
+):
+    run("backup", lab.folder, "--out", tmp_path / "before.db")
+    pay(lab)
+    lose_database(lab, empty_database)
+    restore(lab.folder, tmp_path / "before.db")
+    lab.restart()
+    dropout = lab.join(**prolific_ids(3))
+    assert dropout.assign()["outcome"] == "left" and dropout.complete({})["code"] is None
+    mock.submit(prolific_ids(3), "AWAITING REVIEW")
+    assert "To approve: 2," in run("prolific", lab.folder, "approve", "--yes")
+
+
+def test_withdrawing_warns_of_base_pay_until_it_is_approved(lab, mock, run):
+    withdraw = ["withdraw", lab.folder, prolific_ids(1)["PROLIFIC_PID"]]
+    pay(lab)
+    said = run(*withdraw, typed="n\n", fails=True)
+    assert "base pay of 6.00 USD" in said and "not yet paid" not in said
+    run("prolific", lab.folder, "approve", "--yes")
+    assert "USD" not in run(*withdraw, typed="n\n", fails=True)

@@ -1,0 +1,41 @@
+"""Commands that copy a study's database, and go back to a copy."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from app.cli.common import StudyFolder, open_store
+from app.cli.paying import print_accounts
+
+
+def backup(
+    folder: StudyFolder,
+    out: Annotated[Path | None, typer.Option(help="By default, a new file in DIR/backups.")] = None,
+) -> None:
+    """Copy the database as of one moment. It is safe while the server runs."""
+    from experiments.backups import back_up, new_backup_path
+
+    with open_store(folder, only_to_read=out is not None) as store:
+        typer.echo(f"Wrote {back_up(store.database, out or new_backup_path(folder))}")
+
+
+def restore(folder: StudyFolder, file: Annotated[Path, typer.Argument(help="A backup.")]) -> None:
+    """Go back to a backup. The present database is set aside, and nobody is paid twice."""
+    from experiments.restore import restore as restore_study
+
+    restored = restore_study(folder, file)
+    typer.echo(f"Restored {file}. Payouts, approvals, withdrawals and the password are kept.")
+    if restored.answers_lost is None:
+        typer.echo("Any sessions, answers and exclusions since that backup are lost.")
+        if restored.set_aside:
+            typer.echo(f"What was left of the old database is in {restored.set_aside}.")
+    else:
+        typer.echo(
+            f"The old database is in {restored.set_aside}. It alone has "
+            f"{restored.answers_lost:,} answers, and any exclusions since the backup."
+        )
+    if restored.unpaid:
+        typer.echo("It alone knows these people too, so approve and pay them by hand:")
+        print_accounts(restored.unpaid)
+    typer.echo(f"No task takes newcomers until `viewchain door {folder} open`.")

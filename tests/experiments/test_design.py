@@ -1,0 +1,87 @@
+"""Stored designs, as later releases meet them."""
+
+import json
+
+import pytest
+from sqlalchemy.exc import IntegrityError
+
+from experiments import design, study, tables
+from experiments.offers import Offer
+from experiments.settings import Question, Terms
+from experiments.stimuli.display import Display
+from experiments.tasks import TASKS
+
+COMMON = (
+    "trials_per_participant practice_trials practice_pass_mark max_practice_trials "
+    "max_misses_in_a_row max_interruptions max_bonus"
+)
+VERSION = 2
+STORED = {
+    TASKS["memory"]: f"{COMMON} chains iterations matching exposure_ms blank_ms margin_deg",
+    TASKS["naming"]: f"{COMMON} views names_per_view words",
+    TASKS["canonical"]: f"{COMMON} responses",
+    TASKS["words"]: f"{COMMON} responses min_words",
+    TASKS["learning"]: f"{COMMON} domain colors terms chains generations examples_per_term "
+    "training_rounds examples_in_view words",
+    Display: "field_of_view_deg light ambient background",
+    Offer: "title consent debrief text questions recruiter desktop_only fee_percent terms",
+    Terms: "base_pay minutes max_participants completion_code completion_url",
+    Question: "name text choices",
+}
+
+
+def test_what_is_stored_does_not_change_without_an_upgrade():
+    """If this fails, add a step to `design._UPGRADES`, or for an offer a migration; then mend it."""
+    fields = {model: set(model.model_fields) for model in STORED}
+    assert fields == {model: set(names.split()) for model, names in STORED.items()}
+    assert design.design_version() == VERSION and set(TASKS.values()) < set(STORED)
+
+
+@pytest.mark.parametrize("change", [{"memory_new": "A new text."}, {"memory_look": "Look!"}])
+def test_a_release_that_adds_or_rewords_a_default_text_keeps_the_live_batch(
+    lab, run, tmp_path, monkeypatch, change
+):
+    (lab.folder / "text.toml").write_text("")
+    lab.launch("memory")
+    early = lab.join().work()
+    for key, text in change.items():
+        monkeypatch.setitem(study.default_text(), key, text)
+    lab.edit("chains = 3", "chains = 4")
+    lab.launch("memory")
+    late = lab.join().work()
+    assert late.batch.id == early.batch.id == lab.rows("batches", cohort="live")[-1].id
+    assert lab.rows("batches", cohort="live")[0].design["text"] == early.batch.design.text
+    assert "2 (2 finished)" in run("export", lab.folder, "--out", tmp_path / "data")
+
+
+def test_a_release_that_renames_a_setting_opens_the_old_design(lab, run, tmp_path, monkeypatch):
+    lab.launch("memory")
+    lab.join().work()
+    with lab.database.write() as connection:  # as a release with the earlier name stored them
+        for batch in connection.execute(tables.batches.select().filter_by(task="memory")).all():
+            batch.design["task"]["tolerance"] = batch.design["task"].pop("margin_deg")
+            connection.execute(
+                tables.batches.update().filter_by(id=batch.id).values(design=batch.design)
+            )
+
+    def rename(task, stored):
+        if task == "memory":
+            stored["task"]["margin_deg"] = stored["task"].pop("tolerance")
+
+    monkeypatch.setattr(design, "_UPGRADES", [*design._UPGRADES, rename])
+    lab.edit("chains = 3", "chains = 4")
+    lab.launch("memory")
+    run("export", lab.folder, "--out", tmp_path / "data")
+    (batch,) = json.loads((tmp_path / "data/study.json").read_text())["batches"]
+    assert (batch["design"]["version"], batch["design"]["task"]["margin_deg"]) == (VERSION + 1, 45)
+    monkeypatch.setattr(design, "_UPGRADES", design._UPGRADES[:-1])
+    assert "newer viewchain" in run("status", lab.folder, fails=True)
+
+
+def test_the_database_itself_allows_one_live_batch_for_a_task_object_and_condition(lab):
+    lab.launch("memory")
+    twin = lab.rows("batches", cohort="live")[0]._asdict() | {"id": 999}
+    with pytest.raises(IntegrityError), lab.database.write() as connection:
+        connection.execute(tables.batches.insert(), twin)
+    with lab.database.write() as connection:
+        connection.execute(tables.batches.insert(), twin | {"condition": "another"})
