@@ -1,11 +1,13 @@
 """The lexicon file, in which a researcher groups volunteered words into the naming task's."""
 
+import unicodedata
 from pathlib import Path
 
+from experiments.dataset.limits import MAX_LEXICON
+from experiments.dataset.naming import check_word_lengths
 from experiments.dataset.output import replacing
 from experiments.dataset.tables import read_table, write_table
-from experiments.dataset.word_list import WordList, word_key
-from experiments.tasks.base import MAX_LEXICON
+from experiments.dataset.word_list import WordList, without_punctuation, word_key
 from models.errors import InputError
 
 FILE = "lexicon.csv"
@@ -30,13 +32,20 @@ def write_lexicon(path: Path, words: WordList, min_people: int) -> list[str]:
 
 
 def read_lexicon(path: Path) -> list[str]:
-    """The groups' names. They are sorted, so that sorting the file does not change the design."""
+    """Return the groups' names, sorted so that sorting the file does not change the design."""
+    table = read_table(path, ("group", "word"), unicode_only=True)
+    check_word_lengths(table, "group")
     groups: dict[str, str] = {}
-    for group in sorted(read_table(path, ("word", "group")).cells["group"]):  # lower case last
-        groups[word_key(group)] = " ".join(group.split())
-    names = [groups[key] for key in sorted(groups) if key and groups[key] not in ("NA", "NaN")]
-    if not 2 <= len(names) <= MAX_LEXICON:
+    for group in sorted(table.cells["group"]):  # Lower case comes last, and so is kept.
+        if word_key(group) and group not in ("NA", "NaN", "#N/A"):
+            groups[word_key(group)] = " ".join(group.split())
+    if not 2 <= len(groups) <= MAX_LEXICON:
         raise InputError(
-            f"{path} has {len(names)} name(s) in its group column; give from 2 to {MAX_LEXICON}"
+            f"{path} has {len(groups)} name(s) in its group column; give from 2 to {MAX_LEXICON}"
         )
-    return names
+    return sorted(groups.values(), key=_place_in_order)
+
+
+def _place_in_order(name: str) -> tuple[str, str]:
+    """The order is part of a launched design, so this must never change."""
+    return without_punctuation(unicodedata.normalize("NFKC", name).casefold()), name

@@ -1,6 +1,7 @@
 """People's files: reading their text, and naming ours after their names."""
 
 import hashlib
+import json
 import re
 from pathlib import Path
 
@@ -9,6 +10,11 @@ from models.errors import InputError
 MAX_FILE_BYTES = 2_000_000_000
 _LONGEST_NAME = 180  # bytes, which leaves room for a figure's kind
 _DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)  # of Windows
+HOW_TO_SAVE = 'save it as UTF-8 (in Notepad, Save As with that encoding; in Excel, as "CSV UTF-8")'
+
+
+class NotUnicodeError(InputError):
+    """A file is in some code page, and does not say which."""
 
 
 def check_file(path: Path, limit: int = MAX_FILE_BYTES) -> None:
@@ -19,14 +25,52 @@ def check_file(path: Path, limit: int = MAX_FILE_BYTES) -> None:
         raise InputError(f"{path} is larger than the limit of {limit // 10**6:,} MB")
 
 
-def read_text(path: Path) -> str:
-    """The text of a file saved as UTF-8, UTF-16 or Windows-1252."""
-    from bs4.dammit import UnicodeDammit
+def read_unicode(path: Path) -> str:
+    """Read text that must come out exactly as it was written, such as what participants read.
 
+    Parameters
+    ----------
+    path : Path
+        A file in UTF-8 or UTF-16.
+
+    Returns
+    -------
+    str
+        Its text, with no byte-order mark, and with a line feed at the end of each line.
+
+    Raises
+    ------
+    InputError
+        If the file is in any other encoding. The message says how to save it.
+    """
     check_file(path)
-    content = path.read_bytes() or b"\n"
-    # Tried in order, after any byte-order mark. A statistical guess misreads some valid UTF-8.
-    text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    content = path.read_bytes()
+    try:
+        # Despite its home, this only tells the forms of Unicode apart, by their first bytes.
+        text = content.decode(json.detect_encoding(content))
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise NotUnicodeError(
+            f"{path}, line {line}: the text is not Unicode, so its letters could come out wrong; "
+            + HOW_TO_SAVE
+        ) from None
+    return _plain(path, text)
+
+
+def read_windows_1252(path: Path) -> str:
+    """Read a file in the code page of western Windows. A byte that it lacks becomes U+FFFD."""
+    return _plain(path, path.read_bytes().decode("cp1252", errors="replace"))
+
+
+def read_text(path: Path) -> str:
+    """Read a file in which only ASCII matters, such as a mesh. Other letters may be garbled."""
+    try:
+        return read_unicode(path)
+    except NotUnicodeError:
+        return read_windows_1252(path)
+
+
+def _plain(path: Path, text: str) -> str:
     if "\0" in text:
         raise InputError(f"{path} is not plain text; save it as UTF-8 text or CSV")
     return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -1,66 +1,29 @@
 """Reading and checking a data set folder."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
-import numpy as np
-
 from experiments.dataset.angle_colors import AngleColors, read_angle_colors
-from experiments.dataset.columns import by_object, count_known, id_numbers
 from experiments.dataset.files import file_hash, file_name, read_text
-from experiments.dataset.names import choose, fold
-from experiments.dataset.tables import MissingColumnError, Table
+from experiments.dataset.flags import Flag
+from experiments.dataset.headings import MissingColumnError
+from experiments.dataset.memory import MemoryData, read_memory
+from experiments.dataset.names import choose, label_key
+from experiments.dataset.naming import NamingData, read_naming
+from experiments.dataset.tables import read_table
 from experiments.dataset.trials import Trials, read_trials
+from experiments.dataset.view_lists import ViewList, read_canonical
 from experiments.dataset.views import ViewReader
-from models.arrays import Floats, Ints
 from models.errors import InputError
-from models.resampling import Nodes
 from models.spaces import SO3, Circle, Space
 
 FORMAT = 1
-MAX_ITERATION = 500
-_SAME_VIEW_DEG = 3
-_WHO = ("participant", "provenance")
+_SPREADSHEETS = (".xlsx", ".xls", ".ods", ".numbers")
 
 T = TypeVar("T")
-
-
-@dataclass(frozen=True)
-class MemoryData:
-    """One object's chains, a row a node."""
-
-    nodes: Nodes
-    views: Floats  # (nodes, 4), or on a circle (nodes, 1)
-    provenance: frozenset[str]
-    conditions: frozenset[str] = frozenset()  # "matching" marks the control
-
-    @property
-    def participants(self) -> int | None:
-        return count_known(self.nodes.participants[self.nodes.iterations > 0])
-
-
-@dataclass(frozen=True)
-class NamingData:
-    """How often each word was chosen for each of one object's views."""
-
-    views: Floats
-    words: list[str]
-    counts: Floats  # (views, words)
-    provenance: frozenset[str]
-    participants: int | None = None
-
-
-@dataclass(frozen=True)
-class ViewList:
-    """Views of one object that were chosen, or counted."""
-
-    views: Floats
-    provenance: frozenset[str]
-    participants: int | None = None
-    weights: Floats | None = None
 
 
 @dataclass(frozen=True)
@@ -78,6 +41,7 @@ class DataSet:
     space: Space = SO3  # of its views: whole 3D views, or a circle
     colors: AngleColors | None = None  # of a circle's stimuli
     unread: dict[str, str] = field(default_factory=dict)  # files of another kind, and why
+    answer_flags: list[Flag] | None = None  # None unless trials.csv has a column of them
 
     def lacks(self, table: str, name: str) -> str:
         """Why a table has nothing on an object."""
@@ -112,6 +76,7 @@ def read_dataset(
     ----------
     folder : path
         With any of ``memory.csv``, ``trials.csv``, ``naming.csv`` and ``canonical.csv``.
+        Their names may also end in ``.tsv`` or ``.txt``.
     naming_file : path, optional
         A table to read in place of the folder's ``naming.csv``.
     convention : {"wxyz", "xyzw", "matrix", "degrees", "radians"}, optional
@@ -138,25 +103,32 @@ def read_dataset(
     spellings: dict[str, str] = {}
     hashes = {}
 
-    def read(
-        file: str, parse: Callable[[Path, ViewReader], Iterator[tuple[str, T]]]
-    ) -> dict[str, T]:
-        if not (path := (file == "naming.csv" and naming_file) or find_table(folder, file)):
-            return {}
-        found = {spellings.setdefault(fold(name), name): rows for name, rows in parse(path, reader)}
+    def by_name(found: Iterable[tuple[str, T]], path: Path) -> dict[str, T]:
+        """Spell each object as the first table did, and record the file as read."""
+        named = {spellings.setdefault(label_key(name), name): each for name, each in found}
         hashes[path.name] = file_hash(path)
-        return found
+        return named
 
-    memory = read("memory.csv", _read_memory)
-    naming = read("naming.csv", _read_naming)
-    canonical = read("canonical.csv", read_view_lists)
-    trials, colors, unread = {}, None, {}
-    # Other platforms have files of these names too. Without our columns, they are not ours.
-    try:
-        trials = read("trials.csv", read_trials) if with_trials else {}
-    except MissingColumnError as error:
-        unread["trials.csv"] = str(error)
+    memory, naming, canonical, trials = {}, {}, {}, {}
+    if path := find_table(folder, "memory.csv"):
+        memory = by_name(read_memory(path, reader), path)
+    if path := naming_file or find_table(folder, "naming.csv"):
+        path = Path(path)
+        naming = by_name(read_naming(path, reader, offered=_offered_words(folder)), path)
+    if path := find_table(folder, "canonical.csv"):
+        canonical = by_name(read_canonical(path, reader), path)
+
+    # Other platforms have files of the next two names too. Without our columns, they are not ours.
+    unread = _spreadsheets(folder)
+    answer_flags = None
+    if with_trials and (path := find_table(folder, "trials.csv")):
+        try:
+            found, answer_flags = read_trials(path, reader)
+            trials = by_name(found.items(), path)
+        except MissingColumnError as error:
+            unread["trials.csv"] = str(error)
     reader.check_period(folder)
+    colors = None
     if isinstance(reader.space, Circle) and (path := find_table(folder, "colors.csv")):
         try:
             colors = read_angle_colors(path, reader.space, radians=reader.convention == "radians")
@@ -176,14 +148,16 @@ def read_dataset(
         space=reader.space or SO3,
         colors=colors,
         unread=unread,
+        answer_flags=answer_flags,
     )
 
 
 def _stated_period(folder: Path) -> float | None:
     """Return the period that a data set's own description gives, if it gives one."""
-    path = find_table(folder, "study.json")
-    if not path:
+    paths = _files_called(folder, ["study.json"])
+    if not paths:
         return None
+    path = paths[0]
     try:
         description = json.loads(read_text(path))
     except ValueError as error:
@@ -194,89 +168,38 @@ def _stated_period(folder: Path) -> float | None:
     return period
 
 
+def _offered_words(folder: Path) -> list[str]:
+    """Return the lexicon that an export lists, by which a word NA is told from no answer."""
+    paths = _files_called(folder, ["lexicon.csv"])
+    try:
+        return read_table(paths[0], ["object", "word"]).cells["word"] if paths else []
+    except MissingColumnError:
+        return []
+
+
 def find_table(folder: Path, file: str) -> Path | None:
-    """Whatever the case of its name, or a table would be left out on some systems only."""
-    return max((path for path in folder.iterdir() if path.name.casefold() == file), default=None)
+    """Find the table that we call ``file``, such as memory.csv, under any name it is saved with."""
+    stem = file.removesuffix(".csv")
+    # Windows hides a name's ending, so people type a second one.
+    tables = _files_called(folder, [file, f"{stem}.tsv", f"{file}.csv"])
+    tables = tables or _files_called(folder, [f"{stem}.txt", f"{file}.txt"])
+    if len(tables) > 1:
+        names = " and ".join(path.name for path in tables)
+        raise InputError(f"{folder} has both {names}; keep only the one that is to be read")
+    return tables[0] if tables else None
 
 
-def read_view_lists(
-    path: Path, reader: ViewReader, *, weighted: bool = False
-) -> Iterator[tuple[str, ViewList]]:
-    """A table of ``object`` and a view. If ``weighted``, it may have a ``weight``."""
-    table = reader.table(path, ["object"], [*_WHO, "weight"] if weighted else _WHO)
-    views = reader.views(table)
-    people = id_numbers(table)
-    weights = table.numbers("weight") if "weight" in table.cells else np.ones(len(views))
-    for row in np.flatnonzero(weights < 0):
-        table.fail(row, "weight is negative")
-    for name, rows in by_object(table):
-        if not weights[rows].any():
-            table.fail(rows[0], f"every weight of {name} is 0")
-        provenance = table.stated("provenance", rows)
-        yield name, ViewList(views[rows], provenance, count_known(people[rows]), weights[rows])
+def _spreadsheets(folder: Path) -> dict[str, str]:
+    """Say of each table that is there only as a spreadsheet why it is not read."""
+    reasons = {}
+    for table in ("memory", "trials", "naming", "canonical", "words"):
+        file = f"{table}.csv"
+        spreadsheets = _files_called(folder, [table + ending for ending in _SPREADSHEETS])
+        if spreadsheets and not find_table(folder, file):
+            reasons[file] = f'{spreadsheets[0]} cannot be read until it is saved as "CSV UTF-8"'
+    return reasons
 
 
-def _read_memory(path: Path, reader: ViewReader) -> Iterator[tuple[str, MemoryData]]:
-    table = reader.table(path, ("object", "chain", "iteration"), [*_WHO, "condition"])
-    views = reader.views(table)
-    iterations = read_steps(table, "iteration")
-    chains, people = np.unique(table.text("chain"), return_inverse=True)[1], id_numbers(table)
-    for name, rows in by_object(table):
-        first = _first_of_kind(rows, chains[rows] * (MAX_ITERATION + 1) + iterations[rows])
-        for at in np.flatnonzero(first != rows):
-            row = rows[at]
-            table.fail(
-                row,
-                f"chain {table.cells['chain'][row]} of {name} has iteration {iterations[row]:g} "
-                f"on line {table.lines[first[at]]} too; keep only the response that was passed on",
-            )
-        numbered = np.unique(chains[rows], return_inverse=True)[1]
-        nodes = Nodes(numbered, iterations[rows], people[rows])
-        stated = table.stated("provenance", rows), table.stated("condition", rows)
-        yield name, MemoryData(nodes, views[rows], *stated)
-
-
-def _read_naming(path: Path, reader: ViewReader) -> Iterator[tuple[str, NamingData]]:
-    table = reader.table(path, ("object", "view", "word"), _WHO)
-    views = reader.views(table)
-    space = reader.space or SO3
-    points = space.locate(views)
-    kind = "rotation" if space == SO3 else "angle"
-    words, chosen = table.labels("word")
-    ids, people = np.unique(table.text("view"), return_inverse=True)[1], id_numbers(table)
-    for name, rows in by_object(table):
-        first = _first_of_kind(rows, ids[rows])
-        for at in np.flatnonzero(space.angles_deg(points[rows], points[first]) > _SAME_VIEW_DEG):
-            table.fail(
-                rows[at],
-                f"view {table.cells['view'][rows[at]]} of {name} has another {kind} on line "
-                f"{table.lines[first[at]]}; give different views different names",
-            )
-        distinct, view = np.unique(first, return_inverse=True)
-        used, word = np.unique(chosen[rows], return_inverse=True)
-        counts = np.zeros((len(distinct), len(used)))
-        np.add.at(counts, (view, word), 1)
-        yield (
-            name,
-            NamingData(
-                views[distinct],
-                [words[w] for w in used],
-                counts,
-                table.stated("provenance", rows),
-                count_known(people[rows]),
-            ),
-        )
-
-
-def read_steps(table: Table, column: str) -> Ints:
-    """A column of places along a chain."""
-    steps = table.numbers(column)
-    for row in np.flatnonzero(~np.isin(steps, np.arange(MAX_ITERATION + 1))):
-        table.fail(row, f"{column} is {steps[row]:g}, not a whole number from 0 to {MAX_ITERATION}")
-    return steps.astype(int)
-
-
-def _first_of_kind(rows: Ints, kinds: Ints | Floats) -> Ints:
-    """For each row, the first row of the same kind."""
-    _, first, kind = np.unique(kinds, return_index=True, return_inverse=True)
-    return rows[first[kind]]
+def _files_called(folder: Path, names: Sequence[str]) -> list[Path]:
+    """Ignore case, or a table would be left out on some systems only."""
+    return sorted(path for path in folder.iterdir() if path.name.casefold() in names)

@@ -8,11 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from experiments.dataset.domains import NO_ANSWER, Items
+from experiments.dataset.answers import find_unanswered
+from experiments.dataset.cells import UNSTATED
+from experiments.dataset.columns import check_chain_limit, read_steps, required_ids
+from experiments.dataset.domains import Items
 from experiments.dataset.files import read_text
-from experiments.dataset.folder import read_steps
 from experiments.dataset.names import choose
-from experiments.dataset.tables import UNSTATED, read_table
+from experiments.dataset.tables import read_table
 from experiments.stimuli.circles import SIDE
 from models.arrays import Ints
 from models.errors import InputError
@@ -91,15 +93,19 @@ def _read_table(path: Path, domain: str | None) -> LearningData:
         raise InputError(f"{path} needs one domain, color or shepard, in a column or as --domain")
     domain = choose(domains[0], DOMAINS, "domain")
     items, generations = numbered_items(domain).find(table), read_steps(table, "generation")
-    table.cells["word"] = ["?" if w in ("", "NA", "NaN") else w for w in table.cells["word"]]
-    (names, chain_of), (words, chosen) = table.labels("chain"), table.labels("word")
-    chosen[np.isin(table.cells["word"], NO_ANSWER)] = -1
+    chain_of = required_ids(table, "chain")
+    check_chain_limit(table, chain_of, "chains")
+    unanswered = find_unanswered(table)
+    words, answers = table.only(~unanswered).labels("word")
+    chosen = np.full(len(items), -1)
+    chosen[~unanswered] = answers
     trained = table.switches("trained")
     terms = table.numbers("terms") if "terms" in table.cells else np.zeros(len(items))
 
     chains = []
-    for number, name in enumerate(names):
+    for number in dict.fromkeys(chain_of.tolist()):
         own, found = np.flatnonzero(chain_of == number), {}
+        name = table.cells["chain"][own[0]]
         used = np.unique(np.append(chosen[own], -1))
         for generation in np.unique(generations[own]).tolist():
             rows = own[generations[own] == generation]

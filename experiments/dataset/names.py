@@ -3,15 +3,45 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from difflib import SequenceMatcher
 
 from models.errors import InputError
 
+# A dash is a minus sign before a number, unless it joins that number to a word or another number.
+_MINUS = re.compile(r"(?<![^\W_])[-−–](?=\.?\d)")
+_WHOLE_NUMBER = re.compile(r"(-?)0*(\d+)([.,]0*)?")
+_ZERO_DECIMALS = re.compile(r"(-?\d+)\.0+")
+
 
 def fold(name: str) -> str:
-    """A name without its case or a final stop, and with hyphens and underscores as spaces."""
-    name = unicodedata.normalize("NFKC", name).strip()
-    minus = "-" * bool(re.match(r"-\d", name))
-    return minus + re.sub(r"[\s_-]+", " ", name).strip(" .").casefold()
+    """Return a name without its case or a final stop, and with hyphens and underscores as spaces.
+
+    A minus sign is kept, so "tilt -45" and "tilt 45" stay apart.
+    """
+    name = unicodedata.normalize("NFKC", name)
+    parts = [re.sub(r"[\s_-]+", " ", part) for part in _MINUS.split(name)]
+    return re.sub(r"^(?!\.\d)[ .]+", "", "-".join(parts).strip(" ")).rstrip(" .").casefold()
+
+
+def label_key(label: str) -> str:
+    """Return what the spellings of one word or name share. 7.0 is 7, but 007 is another word."""
+    number = _ZERO_DECIMALS.fullmatch(label)
+    return number[1] if number else fold(label)
+
+
+def id_key(identifier: str) -> str:
+    """Return what the spellings of one id share. Programs write 7 as 7, 007 or 7.0."""
+    number = _WHOLE_NUMBER.fullmatch(identifier)
+    if number:
+        return number[1] + number[2]
+    return unicodedata.normalize("NFKC", identifier).casefold()
+
+
+def is_misspelling(name: str, intended: str) -> bool:
+    """Return whether a name has the letters of another in a wrong order, or nearly its letters."""
+    if name == intended:
+        return False
+    return sorted(name) == sorted(intended) or SequenceMatcher(None, name, intended).ratio() > 0.85
 
 
 def choose(name: str, known: Iterable[str], kind: str) -> str:

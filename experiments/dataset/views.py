@@ -8,8 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from experiments.dataset.cells import Table, is_missing
+from experiments.dataset.headings import MissingColumnError, describe_header
 from experiments.dataset.names import choose
-from experiments.dataset.tables import MISSING, MissingColumnError, Table, read_table
+from experiments.dataset.tables import read_table
 from models.arrays import Floats, unit
 from models.errors import InputError
 from models.rotations import azimuth_elevation, positions, roll, views_at
@@ -161,8 +163,8 @@ class ViewReader:
 
     def is_empty(self, table: Table, prefix: str) -> np.ndarray:
         """Find the rows in which every cell of the view is empty."""
-        cells = np.array([table.cells[column] for column in self._columns(table, prefix)], str)
-        return np.asarray(np.isin(np.strings.lower(cells), MISSING).all(axis=0))
+        columns = [table.cells[column] for column in self._columns(table, prefix)]
+        return np.array([all(map(is_missing, cells)) for cells in zip(*columns, strict=True)], bool)
 
     def check_period(self, folder: Path) -> None:
         """Refuse the angles read so far if their unit or their period is in doubt."""
@@ -207,7 +209,7 @@ class ViewReader:
         if fitting:
             remedy = f"for its columns, give --convention {' or '.join(fitting)}"
         else:
-            remedy = f"{table.describe_header()}. On a circle, it needs {prefix}angle instead"
+            remedy = f"{describe_header(table.header)}. On a circle, it needs {prefix}angle instead"
         raise MissingColumnError(f"{table.path} has no column {missing}; {remedy}")
 
 

@@ -7,8 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from experiments.dataset.domains import NO_ANSWER, Items, Language, tally
+from experiments.dataset.answers import NO_ANSWER
+from experiments.dataset.columns import combined
+from experiments.dataset.domains import Items, Language, tally
 from experiments.dataset.files import file_hash
+from experiments.dataset.pasted import refuse_pasted_rows
 from experiments.dataset.tables import read_table
 from experiments.stimuli.chips import HUES, ROWS, Chips
 from models.errors import InputError
@@ -99,9 +102,10 @@ def read_wcs(folder: Path | str) -> Survey:
         folder / "lang.txt", ("language", "name"), header=("language", "name", *"cdefgh")
     )
     names = dict(zip(about.text("language"), map(_unescaped, about.text("name")), strict=True))
-    columns = ("language", "speaker", "chip", "word")
+    columns = ("language", "participant", "chip", "word")
     terms = read_table(folder / "term.txt", columns, header=columns)
     spoken, index = Items("language", list(names)).find(terms), chip_items(chips).find(terms)
+    refuse_pasted_rows(terms, combined(spoken, index))
     codes = {code: n for n, code in enumerate(dict.fromkeys(terms.cells["word"]))}
     chosen = np.array([codes[code] for code in terms.cells["word"]], int)
     answered = ~np.isin(chosen, [codes.get(code, -1) for code in (*NO_ANSWER, "")])

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from experiments.dataset.files import read_text
+from experiments.dataset.files import read_unicode
 from experiments.dataset.names import fold
 from models.errors import InputError
 
@@ -45,7 +45,7 @@ def toml_text(path: Path) -> str:
 
 
 def _parse(path: Path) -> tuple[str, dict[str, Any]]:
-    text = read_text(path)
+    text = read_unicode(path)
     for each in (text, _DECIMAL_COMMA.sub(r"\1.", text)):
         try:
             return each, tomllib.loads(each)

@@ -10,8 +10,9 @@ import numpy as np
 
 import models
 from experiments.dataset import DataSet
-from experiments.dataset.domains import Items, Language, read_distances, read_matrix
+from experiments.dataset.domains import Items, Language
 from experiments.dataset.files import file_name
+from experiments.dataset.matrices import read_distances, read_matrix
 from experiments.dataset.output import staged
 from models import InputError
 from models.arrays import Floats, normalize

@@ -10,7 +10,7 @@ import numpy as np
 
 import models
 from experiments.dataset import DataSet, MemoryData, NamingData
-from experiments.dataset.tables import UNSTATED
+from experiments.dataset.cells import UNSTATED
 from models import CircleModel, InputError, ViewModel
 from models.arrays import Floats, Ints
 from models.convergence import Convergence, convergence

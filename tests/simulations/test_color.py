@@ -128,12 +128,23 @@ def test_naming_files_name_the_chip_that_is_wrong(survey, tmp_path):
         (tmp_path / "n.csv").write_text("\n".join(["chip,word", *rows]))
         return read_languages(tmp_path / "n.csv", wcs.chip_items(survey.chips))[0]
 
-    rows = [f"{chip}.0,{['NA', 'None', '1'][chip % 3]}" for chip in range(1, 331)]
-    assert sorted(read(rows).words) == ["1", "NA", "None"] and read(rows).counts.sum() == 330
+    rows = [f"{chip}.0,{['na', 'None', '1'][chip % 3]}" for chip in range(1, 331)]
+    assert sorted(read(rows).words) == ["1", "None", "na"] and read(rows).counts.sum() == 330
+    with pytest.raises(InputError, match="no answer for chip 3, 6,"):
+        read([row.replace("na", "NA") for row in rows])
     with pytest.raises(InputError, match="line 332: there is no chip '331'"):
         read([*rows, "331,red"])
     with pytest.raises(InputError, match="no answer for chip 1, 2;"):
         read(["2,*", *rows[2:]])
+
+
+def test_a_speakers_rows_pasted_twice_are_refused(shared, tmp_path):
+    for name in wcs.FILES:
+        lines = (shared / "wcs" / name).read_bytes().splitlines(keepends=True)[:660]
+        pasted = lines[:2] if name == "term.txt" else []
+        (tmp_path / name).write_bytes(b"".join(lines + pasted))
+    with pytest.raises(InputError, match=r"term\.txt, line 661: the row is the same as line 1,"):
+        wcs.read_wcs(tmp_path)
 
 
 def test_the_files_are_downloaded_once_and_checked(shared, run, tmp_path, monkeypatch):

@@ -7,8 +7,8 @@ from typing import Any
 
 from experiments.dataset import DataSet, ViewList
 from experiments.dataset.files import file_hash
-from experiments.dataset.folder import read_view_lists
 from experiments.dataset.names import fold
+from experiments.dataset.view_lists import read_weighted_views
 from experiments.dataset.views import ViewReader
 from models import Circle, InputError, ViewModel
 from models.arrays import Floats
@@ -274,5 +274,5 @@ def _sources(
         data.convention, data.space.period if isinstance(data.space, Circle) else None
     )
     reader.space = data.space
-    lists = {fold(name): views for name, views in read_view_lists(path, reader, weighted=True)}
+    lists = {fold(name): views for name, views in read_weighted_views(path, reader)}
     return lists, data.hashes | {f"source: {path.name}": file_hash(path)}

@@ -9,14 +9,13 @@ from scipy.spatial.transform import Rotation
 from experiments.dataset import read_dataset
 from experiments.dataset.domains import (
     Items,
-    read_distances,
     read_languages,
-    read_matrix,
     read_source,
     read_values,
 )
-from experiments.dataset.folder import read_view_lists
 from experiments.dataset.learning import read_learning
+from experiments.dataset.matrices import read_distances, read_matrix
+from experiments.dataset.view_lists import read_weighted_views
 from experiments.dataset.views import ViewReader
 from experiments.dataset.word_list import read_word_list
 from experiments.lexicon import read_lexicon
@@ -45,11 +44,11 @@ TABLES = {
     ),
     "naming": (
         whole,
-        f"object,view,qx,qy,qz,qw,word\ncafé,7,{A},côté\ncafé,7,{A},upside down\ncafé,8,{B},NA",
+        f"object,view,qx,qy,qz,qw,word\ncafé,7,{A},côté\ncafé,7,{A},upside down\ncafé,8,{B},na",
     ),
     "canonical": (whole, f"object,qx,qy,qz,qw\ncafé,{A}\ncafé,{B}\nvan,{C}"),
     "source of views": (
-        lambda path: dict(read_view_lists(path, ViewReader(), weighted=True)),
+        lambda path: dict(read_weighted_views(path, ViewReader())),
         f"object,qx,qy,qz,qw,weight\ncafé,{A},0.5\ncafé,{B},2.25",
     ),
     "trials": (
@@ -105,7 +104,11 @@ def test_a_table_reads_the_same(tmp_path, kind, form):
     clean = plain(read(path))
     assert any(map(str.isdigit, str(clean))) or "é" in str(clean)
     path.write_bytes(FORMS[form](cells(text)))
-    assert plain(read(path)) == clean
+    if kind == "lexicon" and form in ("windows-1252", "german excel"):  # Participants read it.
+        with pytest.raises(InputError, match="save it as UTF-8"):
+            read(path)
+    else:
+        assert plain(read(path)) == clean
 
 
 @pytest.mark.parametrize("heading", ["", "Row", None])

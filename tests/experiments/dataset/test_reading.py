@@ -15,7 +15,7 @@ café,a,1,0,0.6,0,0.8
 café,b,0,1,0,0,0
 """
 NAMING = """object,view,qx,qy,qz,qw,word
-café,7,0,0.6,0,0.8,NA
+café,7,0,0.6,0,0.8,Na
 café,7,0,-0.6,0,-0.8,Upside Down
 café,8,1,0,0,0,upside down
 """
@@ -35,13 +35,13 @@ def test_what_the_tables_say_is_read(tmp_path):
         [0, 1, 0],
     )
     assert memory.views.tolist() == [[0.5, 0.5, -0.5, 0.5], [0, 0.6, 0, 0.8], [1, 0, 0, 0]]
-    assert (naming.words, naming.counts.tolist()) == (["NA", "Upside Down"], [[1, 1], [0, 1]])
+    assert (naming.words, naming.counts.tolist()) == (["Na", "Upside Down"], [[1, 1], [0, 1]])
     assert memory.provenance == {"unstated"}
 
 
 @pytest.mark.parametrize("word", ["β", "Ж", "上", "côté"])
 def test_a_lone_foreign_word_in_utf8_is_read_as_such(tmp_path, word):
-    naming = NAMING.replace("café", "cafe").replace("NA", word)
+    naming = NAMING.replace("café", "cafe").replace("Na", word)
     assert read(tmp_path, naming=naming).naming["cafe"].words[0] == word
 
 
@@ -59,9 +59,9 @@ def test_a_lone_foreign_word_in_utf8_is_read_as_such(tmp_path, word):
         ("memory", "a,1,", "a,0,", "line 3: chain a of café has iteration 0 on line 2 too"),
         ("memory", MEMORY, "", "is empty"),
         ("naming", "café,8", "café,7", "line 4: view 7 of café has another rotation on line 2"),
-        ("naming", ",NA", ',"N\nA"', "line 3: word spans lines"),
-        ("naming", ",NA", ",", "line 2: word is empty"),
-        ("naming", ",NA", ',"NA', "line 2: .*quotation marks"),
+        ("naming", ",Na", ',"N\nA"', "line 3: word spans lines"),
+        ("naming", ",Na", ",", "line 2: word is empty"),
+        ("naming", ",Na", ',"NA', "line 2: .*quotation marks"),
     ],
 )
 def test_a_fault_is_named_with_its_line(tmp_path, file, old, new, message):

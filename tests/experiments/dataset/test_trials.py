@@ -6,6 +6,7 @@ from experiments.dataset import read_dataset
 from models import SO3, Circle, InputError
 
 HEADER = "object,participant,stimulus_angle,response_angle"
+MEMORY_TRIAL = f"{HEADER},task\nhue,p,1,300,memory"
 VIEWS = "object,qx,qy,qz,qw,angle\ncup,0,0,0,1,300"
 
 
@@ -15,13 +16,14 @@ def read(folder, files, **options):
     return read_dataset(folder, **options)
 
 
-def test_a_step_is_an_answered_memory_trial_of_someone_who_is_not_excluded(tmp_path):
+def test_a_step_is_an_answered_memory_trial_of_someone_who_is_not_excluded(tmp_path, caplog):
     rows = [
         "10,11,memory,chain,accepted,False",
         "20,21,Memory,chain,Rejected,False",
         "300,301,memory,filler,accepted,",
         "40,41,memory,practice,accepted,False",
         "50,51,memory,chain,late,False",
+        "55,56,memory,chain,invalid,False",
         "60,,memory,chain,interrupted,False",
         "70,71,memory,chain,accepted,True",
         ",81,memory,chain,accepted,False",
@@ -36,12 +38,17 @@ def test_a_step_is_an_answered_memory_trial_of_someone_who_is_not_excluded(tmp_p
         [11, 21, 301],
     )
     assert trials.judged.tolist() == [True, True, False] and trials.rejected.sum() == 1
+    assert "line 11: left out 1 trial(s) of the task 'other'" in caplog.text
 
 
 @pytest.mark.parametrize(
     ("files", "options", "message"),
     [
         ({"trials.csv": f"{HEADER},kind\nhue,p,10,300,main"}, {}, "line 2: kind is 'main'"),
+        ({"trials.csv": f"{HEADER},status\nhue,p,10,300,ok"}, {}, "line 2: status is 'ok'"),
+        ({"trials.csv": f"{HEADER},excluded\nhue,p,10,300,-"}, {}, "line 2: excluded is '-'"),
+        ({"trials.csv": f"{MEMORY_TRIAL}\nhue,p,2,9,memroy"}, {}, "line 3: task is 'memroy'"),
+        ({"trials.csv": f"{MEMORY_TRIAL}\nhue,p,2,9,"}, {}, "line 3: task is ''"),
         ({"trials.csv": f"{HEADER}\nhue,p,10,red"}, {}, "line 2: response_angle is 'red'"),
         ({"trials.csv": f"{HEADER}\nhue,p,0.5,6.1"}, {}, "--convention radians"),
         ({"trials.csv": f"{HEADER}\nhue,p,-90,93"}, {}, "--period 180"),

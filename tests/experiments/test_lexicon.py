@@ -1,0 +1,74 @@
+"""Which spellings are one word, in people's lists and in the lexicon."""
+
+import pytest
+
+from experiments.dataset.tables import write_table
+from experiments.dataset.word_list import read_word_list
+from experiments.lexicon import read_lexicon, write_lexicon
+from models import InputError
+
+
+def word_list(folder, *cells):
+    """Each cell is another person's."""
+    rows = [{"participant": f"p{number}", "word": cell} for number, cell in enumerate(cells)]
+    write_table(folder / "words.csv", ["participant", "word"], rows)
+    return read_word_list(folder / "words.csv")
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("45°", "-45°"),
+        ("45°", "–45°"),
+        ("tilt 45", "tilt -45"),
+        ("1.5 turns", "15 turns"),
+        ("1,5 turns", "15 turns"),
+        (".5 turn", "5 turn"),
+        ("1 1/2", "11/2"),
+        ("1-2", "12"),
+        ("1:30", "130"),
+        ("50%", "50"),
+    ],
+)
+def test_different_numbers_stay_different_words(tmp_path, pair):
+    words = word_list(tmp_path, *pair, *pair)
+    assert words.people == dict.fromkeys(pair, 2)
+    write_lexicon(tmp_path / "lexicon.csv", words, 2)
+    assert set(read_lexicon(tmp_path / "lexicon.csv")) == set(pair)
+
+
+@pytest.mark.parametrize(
+    ("word", "others"),
+    [
+        ("bottom", ["5.bottom", "5. Bottom", "5)bottom", "(5) bottom", "5、bottom", "•bottom"]),
+        ("-45°", ["−45°", "2. -45°", "- -45 °"]),
+        ("1.5 turns", ["1,5 turns", "1.5turns", "3. 1.5 Turns."]),
+        ("3/4 view", ["¾ view", "3/4-view"]),
+        ("上", ["1．上", "上。"]),
+    ],
+)
+def test_spellings_of_one_word_are_folded(tmp_path, word, others):
+    assert word_list(tmp_path, word, word, *others).people == {word: 2 + len(others)}
+
+
+@pytest.mark.parametrize("separator", ["，", "、", "；", ", ", ",", ";", "\n"])
+def test_a_cell_may_list_several_words(tmp_path, separator):
+    assert word_list(tmp_path, f"上{separator}下", "上").people == {"上": 2, "下": 1}
+
+
+def test_the_order_of_a_launched_lexicon_stays(tmp_path):
+    names = ["10 turns", "1.5 turns", "30°", "-45°", "na", "Top", "top, left", "−90°"]
+    rows = [{"word": "x", "group": name} for name in ["NA", *reversed(names)]]
+    write_table(tmp_path / "lexicon.csv", ["word", "group"], rows)
+    assert read_lexicon(tmp_path / "lexicon.csv") == names
+
+
+def test_total_and_mean_are_words_like_any_other(tmp_path):
+    (tmp_path / "lexicon.csv").write_text("word,people,group\na,2,a\ntotal,2,total\nmean,2,")
+    assert read_lexicon(tmp_path / "lexicon.csv") == ["a", "total"]
+
+
+def test_a_word_too_long_to_offer_is_refused_with_its_line(tmp_path):
+    (tmp_path / "lexicon.csv").write_text(f"word,group\na,a\nb,{'b' * 61}")
+    with pytest.raises(InputError, match="line 3: group has 61 characters"):
+        read_lexicon(tmp_path / "lexicon.csv")
