@@ -127,8 +127,9 @@ def analyze(
         ),
     )
     gaps = (analysis.left_out, *(each.left_out for each in analysis.objects.values()))
+    flags = analysis.flagged.sentences() if analysis.flagged else []
     print_result(
-        [*_findings(numbers), *_left_out(gaps)],
+        [*_findings(numbers), *_left_out(gaps), *flags],
         out / ("analysis.json" if no_report else "report.html"),
     )
 

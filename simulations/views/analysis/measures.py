@@ -7,6 +7,7 @@ from typing import Literal, TypeVar
 
 from experiments.dataset import DataSet
 from experiments.dataset.files import file_hash
+from experiments.dataset.flags import read_participant_flags
 from experiments.dataset.folder import find_table
 from experiments.dataset.word_list import WordList, read_word_list
 from models import Circle, InputError, Space, ViewModel
@@ -17,6 +18,7 @@ from models.mixing import Mixing, measure_mixing
 from models.modes import MODE_COUNTS, mode_rolls
 from models.nameability import EntropyAlongChains, entropy_along_chains
 from simulations.views.analysis.canonical import CanonicalViews, compare_canonical
+from simulations.views.analysis.flagged import Analysed, Flagged, count_flags
 from simulations.views.analysis.prior import PriorFromSteps, prior_from_steps
 from simulations.views.analysis.rejections import Rejections, find_rejections
 from simulations.views.evidence import (
@@ -118,6 +120,7 @@ class Analysis:
     words: WordList | None
     left_out: dict[str, str]
     hashes: dict[str, str]
+    flagged: Flagged | None = None  # None if no table has a column of flags
 
 
 def analyze_views(
@@ -131,7 +134,7 @@ def analyze_views(
     Parameters
     ----------
     data : DataSet
-        From `read_dataset`. Its folder's ``words.csv`` is read too, if it is there.
+        From `read_dataset`. Its folder's ``words.csv`` and ``participants.csv`` are read too.
     options : AnalysisOptions, optional
     objects : sequence of str
         By default, all.
@@ -167,7 +170,35 @@ def analyze_views(
                 or "it has no rows in memory.csv, naming.csv, trials.csv or the other tables"
             )
         )
-    return Analysis(data, options, {each.name: each for each in found}, words, left_out, hashes)
+
+    flags = data.answer_flags
+    if path := data.folder.is_dir() and find_table(data.folder, "participants.csv"):
+        of_people = read_participant_flags(path)
+        if of_people is not None:
+            hashes[path.name] = file_hash(path)
+            flags = [*of_people, *(flags or ())]
+    flagged = None if flags is None else count_flags(flags, _analysed(data, found, words))
+    by_name = {each.name: each for each in found}
+    return Analysis(data, options, by_name, words, left_out, hashes, flagged)
+
+
+def _analysed(
+    data: DataSet, objects: Sequence[ObjectAnalysis], words: WordList | None
+) -> list[Analysed]:
+    """List the responses that any result rests on, each once."""
+    parts = [Analysed("words", "", words.by_person)] if words else []
+    for found in objects:
+        name = found.name
+        if found.rejections or (found.prior and found.prior.data.file == "trials.csv"):
+            # The chains' responses are among the trials.
+            parts.append(Analysed("memory", name, data.trials[name].by_person))
+        elif found.chains:
+            parts.append(Analysed("memory", name, found.chains.data.by_person))
+        if found.names:
+            parts.append(Analysed("naming", name, found.names.data.by_person))
+        if found.canonical:
+            parts.append(Analysed("canonical", name, found.canonical.data.by_person))
+    return parts
 
 
 def _analyze_object(data: DataSet, options: AnalysisOptions, name: str) -> ObjectAnalysis:

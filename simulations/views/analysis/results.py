@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from experiments.dataset.output import staged
+from experiments.dataset.word_list import WordList
 from models.divergence_tests import DivergenceTests
 from models.nameability import nameability
 from models.resampling import LEVEL
@@ -43,8 +44,17 @@ def summary(analysis: Analysis) -> dict[str, Any]:
         parameters["roll_sd"] = None
     return record(analysis.hashes, parameters) | {
         "left_out": analysis.left_out,
-        "word_list": words and asdict(words) | {"provenance": sorted(words.provenance)},
+        "word_list": words and _word_list(words),
+        "flags": analysis.flagged and analysis.flagged.numbers(),
         "objects": {name: _numbers(each) for name, each in analysis.objects.items()},
+    }
+
+
+def _word_list(words: WordList) -> dict[str, Any]:
+    return {
+        "participants": words.participants,
+        "people": words.people,
+        "provenance": sorted(words.provenance),
     }
 
 
