@@ -1,9 +1,9 @@
 """The lexicon file, in which a researcher groups volunteered words into the naming task's."""
 
-import unicodedata
 from pathlib import Path
 
 from experiments.dataset.limits import MAX_LEXICON
+from experiments.dataset.names import lower_case
 from experiments.dataset.naming import check_word_lengths
 from experiments.dataset.output import replacing
 from experiments.dataset.tables import read_table, write_table
@@ -48,4 +48,4 @@ def read_lexicon(path: Path) -> list[str]:
 
 def _place_in_order(name: str) -> tuple[str, str]:
     """The order is part of a launched design, so this must never change."""
-    return without_punctuation(unicodedata.normalize("NFKC", name).casefold()), name
+    return without_punctuation(lower_case(name)), name

@@ -11,7 +11,7 @@ from typing import NoReturn, SupportsIndex
 import numpy as np
 
 from experiments.dataset.headings import NAME_COLUMNS, heading_key
-from experiments.dataset.names import label_key
+from experiments.dataset.names import label_key, lower_case
 from models.arrays import Floats, Ints
 from models.errors import InputError
 
@@ -70,7 +70,7 @@ class Table:
     def keywords(self, column: str) -> np.ndarray:
         """Return an optional column in lower case, with "" for a missing value."""
         cells = self.optional(column)
-        lowered = {cell: "" if is_missing(cell) else cell.casefold() for cell in set(cells)}
+        lowered = {cell: "" if is_missing(cell) else lower_case(cell) for cell in set(cells)}
         return np.array([lowered[cell] for cell in cells], object)
 
     def labels(self, column: str) -> tuple[list[str], Ints]:
@@ -90,7 +90,8 @@ class Table:
         """The values that an optional column has in these rows."""
         cells = self.cells.get(column)
         values = {cells[row] for row in rows} if cells else {""}
-        return frozenset(UNSTATED if is_missing(value) else value.casefold() for value in values)
+        values = {lower_case(value).rstrip(".") for value in values}
+        return frozenset(UNSTATED if value in MISSING else value for value in values)
 
     def switches(self, column: str) -> np.ndarray:
         """An optional column of true or false, as any of several programs writes them."""

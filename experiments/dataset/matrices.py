@@ -21,7 +21,8 @@ _log = logging.getLogger("viewchain")
 
 def read_matrix(path: Path) -> tuple[Items, list[str], Floats]:
     """Return the items, other headings and numbers of a table of ``item`` and any other columns."""
-    table, items, columns = _read_numbers(path)
+    table, items, headings = _read_items(path)
+    columns = {heading: table.numbers(heading) for heading in headings}
     for column in table.unread:
         if column.place > table.places["item"] and _holds_data(column.first_cells):
             raise InputError(
@@ -43,11 +44,11 @@ def read_matrix(path: Path) -> tuple[Items, list[str], Floats]:
 
 def read_distances(path: Path) -> tuple[Items, Floats]:
     """Read a table of ``item``, and a column for each item."""
-    _, items, columns = _read_numbers(path)
-    by_key = {heading_key(item_key(name)): values for name, values in columns.items()}
+    table, items, headings = _read_items(path)
+    by_key = {heading_key(item_key(heading)): heading for heading in headings}
     keys = [heading_key(item_key(name)) for name in items.names]
     items.require_all(np.array([key in by_key for key in keys]), f"{path} has no column for")
-    distances = np.column_stack([by_key[key] for key in keys])
+    distances = np.column_stack([table.numbers(by_key[key]) for key in keys])
     if (distances < 0).any():
         raise InputError(f"{path} has a negative distance")
     if (distances.diagonal() > distances.min(axis=1)).any():
@@ -57,7 +58,7 @@ def read_distances(path: Path) -> tuple[Items, Floats]:
     return items, distances
 
 
-def _read_numbers(path: Path) -> tuple[Table, Items, dict[str, Floats]]:
+def _read_items(path: Path) -> tuple[Table, Items, list[str]]:
     table = read_table(path, ("item",), others=True)
     names = table.text("item")
     headings = [name for name in table.cells if name != "item"]
@@ -68,7 +69,7 @@ def _read_numbers(path: Path) -> tuple[Table, Items, dict[str, Floats]]:
         )
     items = Items("item", names)
     refuse_repeats(table, items.find(table), "item")
-    return table, items, {heading: table.numbers(heading) for heading in headings}
+    return table, items, headings
 
 
 def _holds_data(cells: list[str]) -> bool:

@@ -10,6 +10,7 @@ from models.errors import InputError
 # A dash is a minus sign before a number, unless it joins that number to a word or another number.
 _MINUS = re.compile(r"(?<![^\W_])[-−–](?=\.?\d)")
 _WHOLE_NUMBER = re.compile(r"(-?)0*(\d+)([.,]0*)?")
+_WITH_EXPONENT = re.compile(r"\d(\.\d+)?[eE]\+0\d")
 _ZERO_DECIMALS = re.compile(r"(-?\d+)\.0+")
 
 
@@ -30,11 +31,18 @@ def label_key(label: str) -> str:
 
 
 def id_key(identifier: str) -> str:
-    """Return what the spellings of one id share. Programs write 7 as 7, 007 or 7.0."""
+    """Return what the spellings of one id share. Programs write 7 as 7, 007, 7.0 or 7E+00."""
     number = _WHOLE_NUMBER.fullmatch(identifier)
     if number:
         return number[1] + number[2]
-    return unicodedata.normalize("NFKC", identifier).casefold()
+    if _WITH_EXPONENT.fullmatch(identifier) and float(identifier).is_integer():
+        return str(int(float(identifier)))
+    return lower_case(identifier)
+
+
+def lower_case(text: str) -> str:
+    """Return text in lower case, and with one spelling for each accented or full-width letter."""
+    return unicodedata.normalize("NFKC", text).casefold()
 
 
 def is_misspelling(name: str, intended: str) -> bool:

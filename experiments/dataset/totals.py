@@ -32,13 +32,15 @@ def without_totals(table: Table, column: str) -> Table:
     ``column`` names each row's subject. A thing can really be called "total" or "average", so the
     name alone never decides.
     """
-    names = table.cells[column]
+    # A spreadsheet writes "Total" in its first column, whichever that is.
+    leftmost = table.cells[min(table.places, key=table.places.__getitem__)]
+    names = [own or first for own, first in zip(table.cells[column], leftmost, strict=True)]
     suspects = [
         names.index(name)
         for name, rows in Counter(names).items()
         if rows == 1 and (is_total(name) or _MEAN.fullmatch(fold(name)))
     ]
-    stated = {row: _numbers_of(table, row, column) for row in suspects}
+    stated = {row: _numbers_of(table, row, names[row]) for row in suspects}
     stated = {row: numbers for row, numbers in stated.items() if not _has_text(numbers)}
     if not stated or len(stated) == len(names):
         return table
@@ -69,12 +71,12 @@ def without_totals(table: Table, column: str) -> Table:
     return table.only(keep)
 
 
-def _numbers_of(table: Table, row: int, name_column: str) -> dict[str, float]:
+def _numbers_of(table: Table, row: int, name: str) -> dict[str, float]:
     """Return a row's other filled cells, by column. Text is NaN."""
     return {
         column: to_number(cells[row])
         for column, cells in table.cells.items()
-        if column != name_column and not is_missing(cells[row])
+        if cells[row] != name and not is_missing(cells[row])
     }
 
 

@@ -106,13 +106,14 @@ def read_wcs(folder: Path | str) -> Survey:
     terms = read_table(folder / "term.txt", columns, header=columns)
     spoken, index = Items("language", list(names)).find(terms), chip_items(chips).find(terms)
     refuse_pasted_rows(terms, combined(spoken, index))
-    codes = {code: n for n, code in enumerate(dict.fromkeys(terms.cells["word"]))}
-    chosen = np.array([codes[code] for code in terms.cells["word"]], int)
-    answered = ~np.isin(chosen, [codes.get(code, -1) for code in (*NO_ANSWER, "")])
+    answered = ~np.isin(terms.cells["word"], (*NO_ANSWER, ""))
+    spoken = spoken[answered]
+    index = index[answered]
+    codes, chosen = terms.only(answered).labels("word")
     languages = [
-        tally(name, len(chips.lab), index[rows], list(codes), chosen[rows], 1, frozenset({"human"}))
+        tally(name, len(chips.lab), index[rows], codes, chosen[rows], 1, frozenset({"human"}))
         for number, name in enumerate(names.values())
-        if len(rows := np.flatnonzero(answered & (spoken == number)))
+        if len(rows := np.flatnonzero(spoken == number))
     ]
     return Survey(chips, languages, {name: file_hash(folder / name) for name in FILES})
 

@@ -137,10 +137,13 @@ def test_things_may_be_called_total_average_or_x(save):
 
 def test_totals_are_left_out_of_every_table(save, dataset, counts, caplog):
     assert read_matrix(save("item,u,v,Total", "a,1,2,3", "b,4,0,4", "Total,5,2,7"))[1] == ["u", "v"]
-    assert read_distances(save("item,a,b", "a,0,2", "b,2,0", "Total,2,2"))[0].names == ["a", "b"]
+    distances = ["item,a,b,note", "a,0,2,new", "b,2,0,", "Total,2,2,"]
+    assert read_distances(save(*distances))[0].names == ["a", "b"]
     source = read_source(save("item,probability", "a,0.25", "b,0.75", "Total,1"), ITEMS)
     assert source.tolist() == [0.25, 0.75]
     assert counts("item,word,count", "a,cup,2", "b,cup,3", "Total,NA,5") == {"cup": [2, 3]}
+    by_language = ["x,a,cup,2", "x,b,cup,3", "Total,,,5"]
+    assert counts("language,item,word,count", *by_language) == {"cup": [2, 3]}
     assert read_word_list(save("participant,word", "p1,top", "Total,")).participants == 1
     data = dataset("trials.csv", TRIALS, "hue,p1,10,11", "hue,p1,300,302", "Total,,310,313")
     assert data.objects() == ["hue"]
@@ -228,7 +231,7 @@ def test_a_learner_may_repeat_itself_exactly(dataset):
 
 
 def test_a_number_is_one_id_however_it_is_written(dataset, save):
-    rows = ["hue,1,0,10,", "hue,1.0,1,20,7", "hue,01,2,30,7.0", "hue,1.1,0,9,", "hue,1.10,0,9,"]
+    rows = ["hue,1,0,10,", "hue,1.0,1,20,7", "hue,01,2,30,7.0E+00", "hue,1.1,0,9,", "hue,1.10,0,9,"]
     memory = dataset("memory.csv", "object,chain,iteration,angle,participant", *rows).memory["hue"]
     assert (memory.nodes.chains.tolist(), memory.participants) == ([0, 0, 0, 1, 2], 1)
     naming = dataset("naming.csv", NAMING, "hue,3,10,1", "hue,3.0,10,1.0", "hue,3,10,01").naming
