@@ -33,15 +33,19 @@ def without_totals(table: Table, column: str) -> Table:
     name alone never decides.
     """
     # A spreadsheet writes "Total" in its first column, whichever that is.
-    leftmost = table.cells[min(table.places, key=table.places.__getitem__)]
-    names = [own or first for own, first in zip(table.cells[column], leftmost, strict=True)]
+    leftmost = min(table.places, key=table.places.__getitem__)
+    subjects = table.cells[column]
+    names = [own or first for own, first in zip(subjects, table.cells[leftmost], strict=True)]
     suspects = [
         names.index(name)
         for name, rows in Counter(names).items()
         if rows == 1 and (is_total(name) or _MEAN.fullmatch(fold(name)))
     ]
-    stated = {row: _numbers_of(table, row, names[row]) for row in suspects}
-    stated = {row: numbers for row, numbers in stated.items() if not _has_text(numbers)}
+    stated = {}
+    for row in suspects:
+        numbers = _numbers_of(table, row, column if subjects[row] else leftmost)
+        if not _has_text(numbers):
+            stated[row] = numbers
     if not stated or len(stated) == len(names):
         return table
 
@@ -71,12 +75,12 @@ def without_totals(table: Table, column: str) -> Table:
     return table.only(keep)
 
 
-def _numbers_of(table: Table, row: int, name: str) -> dict[str, float]:
+def _numbers_of(table: Table, row: int, name_column: str) -> dict[str, float]:
     """Return a row's other filled cells, by column. Text is NaN."""
     return {
         column: to_number(cells[row])
         for column, cells in table.cells.items()
-        if cells[row] != name and not is_missing(cells[row])
+        if column != name_column and not is_missing(cells[row])
     }
 
 
