@@ -1,25 +1,33 @@
-"""The mathematics of viewchain: arrays in, arrays out."""
+"""The mathematics of viewchain: arrays in, arrays out.
 
-from models.chains import simulate_chains
+All that is named here checks its input. The modules behind it do not.
+"""
+
 from models.comparison import Comparison
 from models.efficiency import Frontier
 from models.errors import InputError
-from models.ib import IBCurve, ib_curve, reconstructions
-from models.information import entropy, jsd, mutual_information
-from models.naming_systems import (
+from models.ib import IBCurve, ib_curve
+from models.public.densities import fibonacci_lattice, histograms, kde, kernel
+from models.public.information import entropy, jsd, mutual_information
+from models.public.naming_systems import (
     complexity_accuracy,
     gaussian_meanings,
     gnid,
     least_informative_source,
     nid,
+    reconstructions,
+    rkk_encoder,
 )
-from models.rkk import rkk_encoder
-from models.rotations import angle_between, even_views, positions, random_views, roll, views_at
-from models.semantics import lattice_naming, view_meanings, viewspace
-from models.spaces import SO3, SPHERE, Circle, Space, histograms, kde, kernel
-from models.view_model import CircleModel, SO3Model, ViewModel, predict
-
-fibonacci_lattice = SPHERE.lattice
+from models.public.view_model import (
+    lattice_naming,
+    predict,
+    simulate_chains,
+    view_meanings,
+    viewspace,
+)
+from models.public.views import angle_between, even_views, positions, random_views, roll, views_at
+from models.spaces import SO3, SPHERE, Circle, Space
+from models.view_model import CircleModel, SO3Model, ViewModel
 
 __all__ = [
     "SO3",

@@ -4,7 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from models import checks
 from models.arrays import Floats, normalize
+from models.errors import InputError
 from models.information import jsd
 from models.spaces import SPHERE, Space, kde
 
@@ -30,6 +32,14 @@ class Comparison:
         *,
         space: Space = SPHERE,
     ):
+        counts = checks.counts(counts, "counts", dimensions=2)
+        lattice = space.check_points(lattice, "lattice")
+        fine_lattice = space.check_points(fine_lattice, "fine_lattice")
+        checks.same_size(
+            counts.shape[1], "columns of counts", len(fine_lattice), "points of fine_lattice"
+        )
+        checks.positive(variance, "variance")
+        checks.whole(pooled_from, "pooled_from", least=0, most=len(counts) - 1)
         self.responses = counts.sum(axis=1)
         self.memory_kde = kde(counts, fine_lattice, variance, space=space)
         self._space = space
@@ -40,6 +50,7 @@ class Comparison:
 
     def model_kde(self, beliefs: Floats) -> Floats:
         """Beliefs (iterations + 1, lattice) as distributions on the fine lattice."""
+        beliefs = self._checked(beliefs)
         return normalize((self._to_fine @ beliefs.T).T)
 
     def pooled(self, kdes: Floats) -> Floats:
@@ -52,6 +63,7 @@ class Comparison:
 
     def patterns(self, beliefs: Floats) -> Floats:
         """Standardise beliefs (..., iterations + 1, lattice), flattening the last two axes."""
+        beliefs = self._checked(beliefs)
         to_fine = self._to_fine.astype(np.float32)
         pattern = beliefs / (beliefs @ to_fine.sum(axis=0))[..., None]
         pattern -= 1 / len(self._fine)
@@ -62,7 +74,9 @@ class Comparison:
         return pattern / np.sqrt(np.maximum(squared, 1e-20))[..., None]
 
     def r(self, patterns: Floats) -> Floats:
-        """Each pattern's correlation with the memory KDEs."""
+        """The correlation with the memory KDEs of each result of `patterns`."""
+        size = len(self._counts) * self._to_fine.shape[1]
+        checks.same_size(patterns.shape[-1], "values in a pattern", size, "in those of `patterns`")
         data = self._data_patterns(self.memory_kde.T[:, None, :].astype(np.float32))[0]
         return np.vecdot(patterns, data).astype(float)
 
@@ -87,6 +101,16 @@ class Comparison:
             return (data @ candidates.T).max(axis=1).astype(float)
 
         return best_r
+
+    def _checked(self, beliefs: Floats) -> Floats:
+        array = checks.counts(beliefs, "beliefs")
+        wanted = (len(self._counts), self._to_fine.shape[1])
+        if array.shape[-2:] != wanted:
+            raise InputError(
+                f"beliefs must have a row for each iteration and a column for each point of the "
+                f"lattice, {wanted}, but has shape {array.shape}"
+            )
+        return array
 
     def _kde_table(self) -> Floats:
         """The unnormalised KDEs at each of the space's `table_points`. (rows, iterations + 1).

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from models import checks
 from models.arrays import Floats
 from models.ib import IBCurve, ib_curve
 from models.naming_systems import complexity_accuracy, gnid, mode_map, nid
@@ -41,18 +43,38 @@ class Frontier:
     curve: IBCurve
 
     @classmethod
-    def solve(cls, source: Floats, meanings: Floats, betas: Floats | None = None) -> "Frontier":
-        return cls(
-            source, meanings, ib_curve(source, meanings, curve_betas() if betas is None else betas)
-        )
+    def solve(
+        cls, source: ArrayLike, meanings: ArrayLike, betas: ArrayLike | None = None
+    ) -> "Frontier":
+        """Compute a domain's IB curve.
 
-    def ib(self, encoder: Floats) -> Efficiency:
-        """Against the β at which the system's F is nearest the optimum."""
+        Parameters
+        ----------
+        source : array_like of shape (meanings,)
+            p(m), which must sum to 1.
+        meanings : array_like of shape (meanings, states)
+            m(u). Each row must sum to 1.
+        betas : array_like, optional
+            By default, 1,500 from 1 to 8,192.
+        """
+        curve = ib_curve(source, meanings, curve_betas() if betas is None else betas)
+        return cls(*checks.domain(source, meanings), curve)
+
+    def ib(self, encoder: ArrayLike) -> Efficiency:
+        """Score a system against the β at which its F is nearest the optimum.
+
+        Parameters
+        ----------
+        encoder : array_like of shape (meanings, words)
+            q(w|m), or counts of each word.
+        """
+        encoder = checks.encoder(encoder, self.source)
         position = complexity_accuracy(self.source, self.meanings, encoder)
         return self._against(encoder, position, int(self._excess(*position).argmin()))
 
-    def ib_c(self, encoder: Floats) -> Efficiency:
-        """Against the β of the nearest complexity."""
+    def ib_c(self, encoder: ArrayLike) -> Efficiency:
+        """Score a system, given as for `ib`, against the β of the nearest complexity."""
+        encoder = checks.encoder(encoder, self.source)
         position = complexity_accuracy(self.source, self.meanings, encoder)
         gaps = np.abs(self.curve.complexity - position[0])
         nearest = np.flatnonzero(gaps == gaps.min())
@@ -60,8 +82,19 @@ class Frontier:
             encoder, position, int(nearest[self._excess(*position)[nearest].argmin()])
         )
 
-    def rkk(self, encoder: Floats, optimum: Floats) -> Efficiency:
-        """Against `rkk_encoder` for as many words. Complexity is the logarithm of that number."""
+    def rkk(self, encoder: ArrayLike, optimum: ArrayLike) -> Efficiency:
+        """Score a system against the best hard partition. Complexity is the log of its words.
+
+        Parameters
+        ----------
+        encoder : array_like of shape (meanings, words)
+            q(w|m), or counts of each word.
+        optimum : array_like of the same shape
+            From `rkk_encoder`, for as many words.
+        """
+        encoder = checks.encoder(encoder, self.source)
+        optimum = checks.encoder(optimum, self.source, "optimum")
+        checks.same_size(encoder.shape[1], "words in encoder", optimum.shape[1], "in optimum")
         accuracy, own, best = (
             complexity_accuracy(self.source, self.meanings, each)[1]
             for each in (encoder, mode_map(encoder), optimum)
@@ -75,6 +108,7 @@ class Frontier:
 
     def epsilon(self, complexity: float, accuracy: float) -> float:
         """That of `ib`, for any place on the information plane."""
+        checks.non_negative([complexity, accuracy], "the pair of complexity and accuracy")
         excess = self._excess(complexity, accuracy)
         return float(excess.min() / self.curve.betas[excess.argmin()])
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from models import checks
 from models._ib_solver import anneal, plain_updates
 from models.arrays import Floats, normalize
 from models.errors import InputError
@@ -46,15 +47,9 @@ def ib_curve(
     >>> curve.complexity.round(3), curve.accuracy.round(3)
     (array([1., 0.]), array([0.531, 0.   ]))
     """
-    source = _distributions(source, "source", 1)
-    meanings = _distributions(meanings, "meanings", 2)
+    source, meanings = checks.domain(source, meanings)
     betas = np.array(betas, dtype=float, ndmin=1)
-    if len(source) != len(meanings):
-        raise InputError(
-            f"source has {len(source)} entries but meanings has {len(meanings)} rows; "
-            "give one row for each entry"
-        )
-    if betas.ndim != 1 or not (np.isfinite(betas) & (betas >= 0)).all():
+    if betas.ndim != 1 or not betas.size or not (np.isfinite(betas) & (betas >= 0)).all():
         raise InputError("betas must be a list of finite numbers, none negative")
     if steps is not None and steps < 0:
         raise InputError(f"steps must not be negative, but is {steps}")
@@ -77,17 +72,3 @@ def reconstructions(source: Floats, meanings: Floats, encoder: Floats) -> Floats
     joint = source[:, None] * encoder
     used = joint.any(axis=0)
     return encoder[:, used] @ normalize(joint[:, used].T @ meanings)
-
-
-def _distributions(values: ArrayLike, name: str, dimensions: int) -> Floats:
-    array = np.asarray(values, dtype=float)
-    if array.ndim != dimensions or array.size == 0:
-        raise InputError(f"{name} must be a {dimensions}-D array, but has shape {array.shape}")
-    if not (np.isfinite(array) & (array >= 0)).all():
-        raise InputError(f"{name} must hold probabilities, but has a negative or missing value")
-    sums = np.atleast_1d(array.sum(axis=-1))
-    worst = np.abs(sums - 1).argmax()
-    if abs(sums[worst] - 1) > 1e-3:
-        where = f"row {worst} of {name}" if dimensions == 2 else name
-        raise InputError(f"{where} sums to {sums[worst]:.6g}; divide it by its sum")
-    return normalize(array)

@@ -7,7 +7,7 @@ from models.information import jsd
 from models.naming_systems import gaussian_meanings
 from models.resampling import p_value
 from models.rotations import positions
-from models.spaces import SO3, SPHERE, Space, kernel
+from models.spaces import SO3, SPHERE, Space
 
 _SIGN_FLIPS = 499
 
@@ -20,7 +20,7 @@ def lattice_naming(
     ``counts`` (views, words) holds how often each word was chosen for the views at ``points``.
     Every view weighs the same, however many people named it.
     """
-    return normalize(kernel(lattice, points, variance, space=space) @ normalize(counts))
+    return normalize(space.kernel(lattice, points, variance) @ normalize(counts))
 
 
 def roll_dependence_p(

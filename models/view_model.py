@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from models import checks
 from models.arrays import Floats
 from models.chains import simulate_chains
 from models.errors import InputError
 from models.ib import IBCurve, ib_curve, reconstructions
 from models.semantics import view_meanings
-from models.spaces import SO3, SPHERE, Circle, Space, kernel
+from models.spaces import SO3, SPHERE, Circle, Space
 
 MAX_LATTICE_POINTS, MAX_FINE_POINTS = 4000, 10_000
 MAX_GRID_CELLS = 20_000
@@ -49,8 +50,10 @@ class ViewModel:
                 raise InputError(
                     f"{name} must be above 0 and finite: got {', '.join(map(str, values))}"
                 )
-        if not 12 <= self.lattice_points <= MAX_LATTICE_POINTS:
-            raise InputError(f"lattice_points must be from 12 to {MAX_LATTICE_POINTS:,}")
+        if self.ib_steps is not None:
+            checks.whole(self.ib_steps, "ib_steps", least=0)
+        checks.whole(self.lattice_points, "lattice_points", least=12, most=MAX_LATTICE_POINTS)
+        checks.whole(self.fine_points, "fine_points", least=12, most=MAX_FINE_POINTS)
         if not self.lattice_points <= self.fine_points <= MAX_FINE_POINTS:
             raise InputError(
                 f"fine_points ({self.fine_points}) must be from lattice_points "
@@ -120,7 +123,7 @@ def predict(
     draws = seed if model.sampled_percepts else None
     meanings = view_meanings(space, sigma_p)
     curve = ib_curve(source, meanings, model.betas, steps=model.ib_steps)
-    percepts = [kernel(lattice, lattice, sigma_s, space=model.space) for sigma_s in model.sigma_ss]
+    percepts = [model.space.kernel(lattice, lattice, sigma_s) for sigma_s in model.sigma_ss]
     beliefs = np.empty((len(model.betas), len(percepts), iterations + 1, len(space)), np.float32)
     for b, encoder in enumerate(curve.encoders):
         if b and np.array_equal(encoder, curve.encoders[b - 1]):  # Low betas share the one word.

@@ -2,7 +2,7 @@
 
 from models.spaces.base import Space
 from models.spaces.circle import Circle
-from models.spaces.densities import count_cells, density, histograms, kde, kernel
+from models.spaces.densities import count_cells, density, kde
 from models.spaces.so3 import SO3
 from models.spaces.sphere import SPHERE
 
@@ -13,7 +13,5 @@ __all__ = [
     "Space",
     "count_cells",
     "density",
-    "histograms",
     "kde",
-    "kernel",
 ]

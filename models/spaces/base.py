@@ -4,8 +4,11 @@ from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from models import checks
 from models.arrays import Floats, Ints, bounded_exp, unit
+from models.errors import InputError
 from models.rotations import random_views
 
 if TYPE_CHECKING:
@@ -47,6 +50,17 @@ class Space(ABC):
     @abstractmethod
     def table_rows(self, points: Floats, turns: Floats) -> Ints:
         """Return that table's row for each point after each turn. Shape (points, turns)."""
+
+    def check_points(self, points: ArrayLike, name: str) -> Floats:
+        """Return points of this space. Another's would give wrong distances without an error."""
+        array = checks.finite(points, name)
+        if array.shape[-1:] != (self.coordinates,):
+            raise InputError(
+                f"a point of {self.title} has {self.coordinates} coordinates, but {name} has shape "
+                f"{array.shape}; give space=SO3 for quaternions, or space=Circle() for a circle, "
+                "and use the space's locate to turn views into points"
+            )
+        return checks.unit_vectors(array, name, coordinates=self.coordinates)
 
     def sample(self, rng: np.random.Generator, count: int) -> Floats:
         """Draw ``count`` views uniformly."""

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from models import checks
 from models.arrays import Floats, Ints
 from models.errors import InputError
 from models.spaces.base import Space
@@ -47,7 +48,13 @@ class Circle(Space):
         return self.locate(np.arange(count)[:, None] * self.period / count)
 
     def locate(self, views: Floats) -> Floats:
-        phases = views * (2 * np.pi / self.period)
+        angles = checks.finite(views, "views")
+        if angles.shape[-1:] != (1,):
+            raise InputError(
+                f"views on a circle must have shape (n, 1), not {angles.shape}; give "
+                "angles[:, None]"
+            )
+        phases = angles * (2 * np.pi / self.period)
         return np.concatenate([np.cos(phases), np.sin(phases)], axis=-1)
 
     def angles(self, points: Floats) -> Floats:

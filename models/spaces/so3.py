@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from models import checks
 from models.arrays import Floats, Ints, bounded_exp, normalize, unit
 from models.rotations import azimuth_elevation, compose, inverse, views_at
 from models.spaces.base import Space
@@ -37,7 +38,7 @@ class Rotations(Space):
         return views_at(azimuth[:, None], elevation[:, None], angles).reshape(-1, 4)
 
     def locate(self, views: Floats) -> Floats:
-        return views
+        return checks.quaternions(views, "views")
 
     def distance(self, first: Floats, second: Floats) -> Floats:
         return 2 * np.arccos(np.abs(np.vecdot(first, second)).clip(0, 1))

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from models import checks
 from models.arrays import Floats, Ints, normalize
 from models.rotations import azimuth_elevation, matrices, points_at, positions
 from models.spaces.base import Space
@@ -32,7 +33,7 @@ class Sphere(Space):
         return np.column_stack([radius * np.sin(turn), height, radius * np.cos(turn)])
 
     def locate(self, views: Floats) -> Floats:
-        return positions(views)
+        return positions(checks.quaternions(views, "views"))
 
     def interpolation(self, lattice: Floats, points: Floats) -> "csr_array":
         """Weigh the corners of the lattice triangle that each point's ray passes through."""

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from experiments.dataset.domains import Language
-from models import InputError
+from models import InputError, checks
 from models.arrays import Floats, normalize
 from models.efficiency import Efficiency, Frontier, curve_betas
 from models.naming_systems import least_informative_source, major_terms
@@ -128,7 +128,13 @@ def evaluate(
     ``added`` languages, each with its own ``major_items``, change neither the source nor the means.
     """
     options, workers = options or EvaluationOptions(), workers or Workers()
-    names = [each.name for each in (*languages, *(language for language, _ in added))]
+    meanings = checks.distributions(meanings, "meanings", dimensions=2)
+    if own_source is not None:
+        own_source = checks.domain(own_source, meanings)[0]
+    everyone = (*languages, *(language for language, _ in added))
+    for language in everyone:
+        _check_language(language, items=len(meanings))
+    names = [each.name for each in everyone]
     if repeated := {name for name in names if names.count(name) > 1}:
         raise InputError(f"two languages are called {min(repeated)}; rename a file or a language")
     seen = [_system(each, options.major_items, options, None) for each in languages]
@@ -172,6 +178,13 @@ def mean_source(languages: Sequence[Language], options: EvaluationOptions) -> Fl
     """The least-informative source that `evaluate` would use."""
     systems = (_system(each, options.major_items, options, None) for each in languages)
     return _priors([each for each in systems if each and each.role == "counted"]).mean(axis=0)
+
+
+def _check_language(language: Language, *, items: int) -> None:
+    name = f"the counts of {language.name}"
+    counts = checks.non_negative(language.counts, name, dimensions=2)
+    checks.same_size(len(counts), f"rows in {name}", items, "meanings")
+    checks.same_size(counts.shape[1], f"columns in {name}", len(language.words), "words")
 
 
 def _priors(counted: Sequence[System]) -> Floats:

@@ -34,6 +34,8 @@ class ChainDesign:
         return len(self.terms) * self.chains * self.generations * len(domain.shown)
 
     def check(self, domain: Domain, prompts: Prompts) -> None:
+        if not self.terms:
+            raise InputError("give at least one number of terms")
         most, items, words = max(self.terms), len(domain.shown), len(prompts["nonwords"])
         if min(self.terms) < 2 or most > words or len(set(self.terms)) < len(self.terms):
             raise InputError(f"each --terms must differ, and be from 2 to the {words} nonwords")

@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 from scipy.spatial.transform import Rotation
 
-from models import SPHERE, rotations, spaces
+from models import SPHERE, histograms, rotations, spaces
 
 
 @pytest.fixture
@@ -81,5 +81,5 @@ def test_kde_sums_kernels_at_snapped_points(views):
     groups = np.arange(200) % 2
     snapped = lattice[np.linalg.norm(points[1::2, None] - lattice, axis=2).argmin(axis=1)]
     expected = np.exp(-((snapped[:, None] - lattice) ** 2).sum(axis=2) / 0.025).sum(axis=0)
-    density = spaces.kde(spaces.histograms(points, groups, lattice), lattice, 0.0125)
+    density = spaces.kde(histograms(points, groups, lattice), lattice, 0.0125)
     assert density[1] == pytest.approx(expected / expected.sum())
