@@ -1,6 +1,7 @@
 """Chains of iterated learning: learning.csv, and the JSON of Carr and colleagues (2020)."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -143,4 +144,7 @@ def _read_carr(path: Path) -> LearningData:
             f"{path} is not in the format of Carr and colleagues' Shepard chains ({error!r:.100}); "
             "give a table of chain, generation, item and word"
         ) from None
+    for name, times in Counter(chain.name for chain in chains).items():
+        if times > 1:
+            raise InputError(f"{path} has the chain_id {name} twice; remove or renumber one chain")
     return LearningData("shepard", chains, frozenset({UNSTATED}))

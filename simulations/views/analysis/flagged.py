@@ -76,10 +76,10 @@ class Flagged:
             )
         if count.flagged_responses:
             parts.append(
-                f"{count.flagged_responses:,} of the {self.responses:,} responses "
-                f"({self._share(count.flagged_responses)})"
+                f"{count.flagged_responses:,} single response(s), or "
+                f"{self._share(count.flagged_responses)} of all"
             )
-        return f"Flagged “{name}”: {'; and, one by one, '.join(parts)}."
+        return f"Flagged “{name}”: {'; also '.join(parts)}."
 
     def _share(self, responses: int) -> str:
         share = responses / self.responses

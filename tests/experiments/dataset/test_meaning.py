@@ -1,5 +1,7 @@
 """A table gives the result that its author meant, or a message. Never another result."""
 
+import json
+
 import numpy as np
 import pytest
 
@@ -203,6 +205,12 @@ def test_rows_pasted_twice_are_refused(dataset, name, header, rows, pasted):
     assert dataset(name, header, *rows).objects() == ["hue"]
     with pytest.raises(InputError, match=rf"{name}, line \d+: .* line \d+, .* pasted twice"):
         dataset(name, header, *rows, *rows[pasted])
+
+
+def test_a_chain_pasted_twice_into_json_is_refused(save):
+    chain = {"chain_id": 4, "generations": [{"generation_number": 0, "productions": [0] * 64}]}
+    with pytest.raises(InputError, match="chain_id 4 twice"):
+        read_learning(save(json.dumps({"chains": [chain, chain]}), name="chains.json"))
 
 
 def test_new_row_numbers_do_not_hide_a_copy(counts):
