@@ -7,8 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from experiments.dataset.domains import NO_ANSWER, Items, Language, tally
+from experiments.dataset.answers import NO_ANSWER
+from experiments.dataset.columns import combined
+from experiments.dataset.domains import Items, Language, tally
 from experiments.dataset.files import file_hash
+from experiments.dataset.pasted import refuse_pasted_rows
 from experiments.dataset.tables import read_table
 from experiments.stimuli.chips import HUES, ROWS, Chips
 from models.errors import InputError
@@ -99,16 +102,18 @@ def read_wcs(folder: Path | str) -> Survey:
         folder / "lang.txt", ("language", "name"), header=("language", "name", *"cdefgh")
     )
     names = dict(zip(about.text("language"), map(_unescaped, about.text("name")), strict=True))
-    columns = ("language", "speaker", "chip", "word")
+    columns = ("language", "participant", "chip", "word")
     terms = read_table(folder / "term.txt", columns, header=columns)
     spoken, index = Items("language", list(names)).find(terms), chip_items(chips).find(terms)
-    codes = {code: n for n, code in enumerate(dict.fromkeys(terms.cells["word"]))}
-    chosen = np.array([codes[code] for code in terms.cells["word"]], int)
-    answered = ~np.isin(chosen, [codes.get(code, -1) for code in (*NO_ANSWER, "")])
+    refuse_pasted_rows(terms, combined(spoken, index))
+    answered = ~np.isin(terms.cells["word"], (*NO_ANSWER, ""))
+    spoken = spoken[answered]
+    index = index[answered]
+    codes, chosen = terms.only(answered).labels("word")
     languages = [
-        tally(name, len(chips.lab), index[rows], list(codes), chosen[rows], 1, frozenset({"human"}))
+        tally(name, len(chips.lab), index[rows], codes, chosen[rows], 1, frozenset({"human"}))
         for number, name in enumerate(names.values())
-        if len(rows := np.flatnonzero(answered & (spoken == number)))
+        if len(rows := np.flatnonzero(spoken == number))
     ]
     return Survey(chips, languages, {name: file_hash(folder / name) for name in FILES})
 
