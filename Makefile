@@ -1,26 +1,45 @@
 PYTHON ?= python3
-BIN = .venv/bin
+VENV = .venv
+BIN = $(VENV)/bin
+LOWEST_VENV = .venv-lowest
+LOWEST_BIN = $(LOWEST_VENV)/bin
+PYTEST_OPTIONS = -n 3 --maxschedchunk 4
 
-.PHONY: demo test
+# Between them, these use every library that pyproject.toml gives a lower bound.
+# The contest of theories is left out: it takes minutes, and test_fit.py runs the same code.
+LOWEST_TESTS = models tests/models tests/experiments tests/app tests/simulations \
+	--ignore tests/simulations/test_theories.py
 
-demo: .venv/installed
+.PHONY: demo test test-lowest
+
+demo: $(VENV)/installed
 	$(BIN)/viewchain demo $(ARGS)
 
-test: .venv/installed-dev
+test: $(VENV)/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports
 	$(BIN)/mypy
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n 3 --maxschedchunk 4 $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest $(PYTEST_OPTIONS) $(ARGS)
 
-$(BIN)/python:
+test-lowest: $(LOWEST_VENV)/installed
+	OMP_NUM_THREADS=1 $(LOWEST_BIN)/pytest $(PYTEST_OPTIONS) $(LOWEST_TESTS) $(ARGS)
+
+$(BIN)/python $(LOWEST_BIN)/python: %/bin/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "viewchain needs Python 3.11 or later; try make PYTHON=python3.12")'
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv $*
 
-.venv/installed: pyproject.toml constraints.txt | $(BIN)/python
+$(VENV)/installed: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/python -m pip install -c constraints.txt -e .
 	touch $@
 
-.venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
+$(VENV)/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/python -m pip install -c constraints.txt -e '.[dev]'
-	touch $@ .venv/installed
+	touch $@ $(VENV)/installed
+
+# Without isolation, the build too runs at its lower bound. Hatchling needs `editables` for -e.
+$(LOWEST_VENV)/installed: pyproject.toml tests/lowest_versions.py | $(LOWEST_BIN)/python
+	$(LOWEST_BIN)/python tests/lowest_versions.py > $(LOWEST_VENV)/requirements.txt
+	$(LOWEST_BIN)/python -m pip install -r $(LOWEST_VENV)/requirements.txt editables
+	$(LOWEST_BIN)/python -m pip install --no-build-isolation --no-deps -e .
+	touch $@
