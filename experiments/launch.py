@@ -153,9 +153,9 @@ def _require_unchanged(connection: Connection, study: Study, task: Task) -> None
             )
     if changes:
         raise InputError(
-            f"{task.name} is live, and these edits would change what its data mean. Undo them; or, if "
-            "nothing is collected yet, `viewchain launch --undo`; or start a new study:\n"
-            + "\n".join(f"- {key} {fate}" for key, fate in changes.items())
+            f"{task.name} is live, and these edits would change what its data mean. Undo them; "
+            "or, if nothing is collected yet, `viewchain launch --undo`; or start a new "
+            "study:\n" + "\n".join(f"- {key} {fate}" for key, fate in changes.items())
         )
 
 

@@ -13,7 +13,7 @@ from urllib.parse import unquote
 
 from pydantic import ValidationError
 
-from experiments.dataset.files import file_name, read_text
+from experiments.dataset.files import file_name, read_unicode
 from experiments.dataset.folder import mesh_path
 from experiments.dataset.names import choose, fold
 from experiments.dataset.output import move_in, replacing, scratch_in
@@ -96,8 +96,8 @@ def load_study(folder: Path | str) -> Study:
     return Study(
         folder,
         _read_settings(folder / "study.toml"),
-        read_text(folder / "consent.md"),
-        read_text(folder / "debrief.md") if (folder / "debrief.md").exists() else "",
+        read_unicode(folder / "consent.md"),
+        read_unicode(folder / "debrief.md") if (folder / "debrief.md").exists() else "",
         _read_wording(folder / "text.toml"),
     )
 

@@ -17,6 +17,8 @@ from experiments.store import Store
 from experiments.tables import people, withdrawals
 from models.errors import InputError
 
+_WHY_SETTLED = "anyone withdraws, as it may hold their id"
+
 
 @dataclass(frozen=True)
 class Withdrawal:
@@ -42,6 +44,8 @@ def find_withdrawal(store: Store, who: str) -> Withdrawal:
     person = one_person(found, who)
     if person.withdrawn_at:
         return Withdrawal(person.pseudonym, None, [])
+    with store.database.read() as connection:
+        require_settled(connection, before=_WHY_SETTLED)
     accounts = Ledger(store).accounts()
     theirs = [each for each in accounts if each.session.row.pseudonym == person.pseudonym]
     return Withdrawal(person.pseudonym, person, theirs)
@@ -61,7 +65,7 @@ def withdraw(store: Store, withdrawal: Withdrawal) -> None:
         for connection in _each_backup(store.folder):
             pseudonyms.update(connection.scalars(same_id))
         with store.write_records() as connection:
-            require_settled(connection, before="anyone withdraws, as it may hold their id")
+            require_settled(connection, before=_WHY_SETTLED)
             known_by = erasure.fingerprint_of(connection, person.recruiter, person.recruiter_id)
             for pseudonym in pseudonyms.union(connection.scalars(same_id)):
                 erasure.record_withdrawal(connection, pseudonym, known_by)

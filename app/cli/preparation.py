@@ -144,13 +144,13 @@ def lexicon(
     replace: Annotated[bool, typer.Option("--replace", help="Overwrite lexicon.csv.")] = False,
 ) -> None:
     """Turn the volunteered words into a lexicon, for you to group and the naming task to use."""
+    from experiments.dataset.limits import MAX_LEXICON
     from experiments.dataset.word_list import read_word_list
     from experiments.export import export
     from experiments.gates import get_gate
     from experiments.lexicon import FILE, write_lexicon
     from experiments.progress import fullest_batch, progress
     from experiments.study import edit_settings
-    from experiments.tasks.base import MAX_LEXICON
 
     path = folder / FILE
     if path.exists() and not replace:

@@ -19,13 +19,12 @@ from pydantic import (
 )
 
 from experiments.bots import Bot
+from experiments.dataset.limits import MAX_LEXICON, MAX_WORD_CHARACTERS
 from experiments.dataset.names import fold
 from experiments.dataset.views import ANGLES, QUATERNION
 from models.rotations import random_views
 
 Json = dict[str, Any]
-MAX_WORD_CHARACTERS = 60
-MAX_LEXICON = 100
 # Why an answer is not passed on, however good it is.
 TOO_SOON = "too soon"  # it came before its trial could have been shown, and earns nothing
 STRETCHED = "stretched"  # the page froze, and a timed phase went on too long

@@ -6,7 +6,8 @@ import numpy as np
 from pydantic import Field, StringConstraints
 
 from experiments.bots import Bot
-from experiments.tasks.base import MAX_WORD_CHARACTERS, Json, Response, Verdict
+from experiments.dataset.limits import MAX_WORD_CHARACTERS
+from experiments.tasks.base import Json, Response, Verdict
 from experiments.tasks.one_trial import OneTrial
 
 MAX_WORDS = 100

@@ -112,7 +112,7 @@ def _salt_claims(connection: sa.Connection, tables: sa.MetaData) -> None:
         )
         known.add(claim)
     paid = sa.select(payments.c.claim, payouts.c.recruiter_study).join(payouts)
-    studies = {claim: study for claim, study in connection.execute(paid)}
+    studies = dict(connection.execute(paid).all())
     for old, new in salt_claims(connection, studies, known=known).items():
         connection.execute(payments.update().filter_by(claim=old).values(claim=new))
 

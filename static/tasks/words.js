@@ -4,6 +4,8 @@ import { element, pressed, text } from "../page.js";
 
 export const untimed = true;
 
+// A comma between two digits is part of a number, as in "1,5 turns".
+const WORD = /(\d,(?=\d)|[^\x00-\x1f,;，、；])+/g;
 const DRAFT = "viewchain word list"; // in this tab's storage, so that a reload keeps it
 
 /** @param {import("../trials.js").TrialContext} context */
@@ -17,12 +19,13 @@ export async function run({ stimulus, settings, signal }) {
   element("prompt").textContent = text("words_question");
   element("trial").dataset.phase = "respond";
 
-  const typed = () =>
-    new TextDecoder()
-      .decode(new TextEncoder().encode(list.value)) // Half an emoji would not be valid JSON.
-      .split(/[\x00-\x1f,;，、；]/)
+  const typed = () => {
+    // Half an emoji would not be valid JSON.
+    const whole = new TextDecoder().decode(new TextEncoder().encode(list.value));
+    return (whole.match(WORD) ?? [])
       .map((word) => word.replace(/[\s\x85]+/g, " ").trim())
       .filter(Boolean);
+  };
   list.oninput = () => {
     sessionStorage.setItem(DRAFT, list.value);
     const words = typed();

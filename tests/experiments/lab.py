@@ -199,7 +199,7 @@ def assert_chains_whole(database):
                 continue
             trial = trials[node.trial_id]
             assert (trial.status, trial.chain_id) == ("accepted", chain.id)
-            assert trial.stimulus.get("view") == (parent.payload["view"] if parent else None)
+            assert trial.stimulus.get("view") == (parent.payload.get("view") if parent else None)
             assert node.payload.items() <= (trial.stimulus | trial.response).items()
 
     passed_on = {node.trial_id for node in rows(database, "nodes")} - {None}

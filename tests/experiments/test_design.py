@@ -31,7 +31,7 @@ STORED = {
 
 
 def test_what_is_stored_does_not_change_without_an_upgrade():
-    """If this fails, add a step to `design._UPGRADES`, or for an offer a migration; then mend it."""
+    """If this fails, first add a step to `design._UPGRADES`, or a migration for an offer."""
     fields = {model: set(model.model_fields) for model in STORED}
     assert fields == {model: set(names.split()) for model, names in STORED.items()}
     assert design.design_version() == VERSION and set(TASKS.values()) < set(STORED)

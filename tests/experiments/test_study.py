@@ -28,13 +28,30 @@ def test_the_commented_file_shows_the_real_defaults(folder):
     assert "Kator" in (folder / "objects" / "CREDITS.md").read_text()
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_files_read_the_same_as_notepad_saves_them(folder, encoding):
     rewrite(folder / "study.toml", '"back"', '"Rückseite"', encoding)
     rewrite(folder / "consent.md", "Consent", "Consentement éclairé – été", encoding)
     study = load_study(folder)
     assert study.settings.naming.words[1] == "Rückseite"
     assert study.consent.startswith("# Consentement éclairé – été")
+
+
+@pytest.mark.parametrize("file", ["consent.md", "debrief.md", "study.toml", "text.toml"])
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1250", "Zgoda na udział"),
+        ("cp1251", "Согласие на участие"),
+        ("cp1252", "Consentement éclairé"),
+        ("gbk", "知情同意书"),
+        ("shift_jis", "研究参加への同意"),
+    ],
+)
+def test_text_for_participants_in_a_code_page_is_refused(folder, file, encoding, text):
+    (folder / file).write_text(f"# {text}", encoding)
+    with pytest.raises(InputError, match=f"{file}, line 1.*save it as UTF-8"):
+        load_study(folder)
 
 
 @pytest.mark.parametrize(

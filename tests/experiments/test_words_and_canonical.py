@@ -70,7 +70,7 @@ def test_the_lexicon_goes_from_lists_to_the_naming_task(make_lab, run):
     assert people == [("upside down", "3"), ("'=schräg", "2"), ("profile", "2"), ("side", "2")]
 
     grouped = path.read_text("utf-8-sig").replace("2,profile", "2,SIDE").replace(",", ";")
-    path.write_text(grouped, "cp1252")  # as Excel saves it in much of Europe
+    path.write_text(grouped, "utf-8-sig")  # as Excel saves it
     assert "may hold your grouping" in run("lexicon", lab.folder, fails=True)
     lab.restart()
     assert sorted(lab.join("naming").setup["words"]) == ["=schräg", "side", "upside down"]

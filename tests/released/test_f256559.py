@@ -148,6 +148,16 @@ def test_its_backup_restores_with_the_payouts_and_the_withdrawal_since(
 
 
 @sqlite_only
+def test_files_in_a_code_page_hold_up_nothing_but_serving(released, tmp_path, run):
+    folder = tmp_path / "study"
+    settings = "# Rückseite\n" + (folder / "study.toml").read_text("utf-8")
+    (folder / "study.toml").write_text(settings, "cp1252", errors="replace")
+    run("export", folder, "--out", tmp_path / "again")
+    assert "Owed in all" in run("payments", folder, "--write")
+    assert "save it as UTF-8" in run("serve", folder, fails=True)
+
+
+@sqlite_only
 @pytest.mark.parametrize("restored", [False, True])
 def test_a_sona_study_pays_nobody_again(open_lab, empty_database, tmp_path, run, restored):
     notes = unpack("sona", tmp_path)
