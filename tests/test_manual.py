@@ -131,10 +131,10 @@ class Reader:
     def open_lab(self):
         self.lab = Lab(Path("lab"), recruitment=PROLIFIC, **SMALL)
         self.mock = self.stack.enter_context(MockProlific().serving(self.monkeypatch))
+        self.lab.fill("learning")
         self.lab.launch("memory")
         self.lab.join(**prolific_ids(1)).work()
         self.mock.submit(prolific_ids(1), "AWAITING REVIEW")
-        self.lab.fill("learning")
         self.stack.callback(self.lab.store.close)
 
     def serve(self, folder):

@@ -71,6 +71,13 @@ class Participant:
         self.page.click("#next")
         return aim.as_quat()
 
+    def hide_the_tab(self):
+        """Headless tabs are never hidden, so the page is told that it is."""
+        self.page.evaluate(
+            """Object.defineProperty(document, "hidden", {value: true, configurable: true});
+            document.dispatchEvent(new Event("visibilitychange")); delete document.hidden"""
+        )
+
     def choose(self, word):
         self.page.get_by_label(word, exact=True).check()
         self.page.click("#next")

@@ -2,6 +2,7 @@
 
 import math
 import re
+import time
 
 from playwright.sync_api import expect
 
@@ -23,16 +24,9 @@ def seen(page, count):
     return round(math.hypot(x, y) * 9.6) - 1, int(angle // (180 / 7))
 
 
-def hurry(page):
-    page.add_init_script(
-        "const wait = setTimeout; setTimeout = (f, ms) => wait(f, ms == 200 ? 0 : ms)"
-    )
-
-
 def take_part(person, url, name, reload_at=None):
     """Returns what was taught. `name` gives a radius and an angle one of the sorted words."""
     page, taught = person.page, {}
-    hurry(page)
     person.begin(url)
     for number in range(1, 7):
         item = seen(page, f"Example {number} ")
@@ -79,3 +73,16 @@ def test_colors_are_the_surveys_and_examples_can_stay_in_view(serve, visitor, sh
         "#examples path", "all => all.map(p => p.getAttribute('fill'))"
     )
     assert sorted(shown) == sorted(colors[item] for item, _ in person.trial["stimulus"]["examples"])
+
+
+def test_someone_who_closes_the_page_partway_has_their_time_counted(serve, visitor, stored):
+    person = visitor().begin(serve(learning={"chains": 1}) + "/learning")
+    for number in (1, 2, 3):
+        seen(person.page, f"Example {number} ")
+        word = re.search("“(.*)”", person.page.inner_text("#prompt"))[1]
+        person.page.get_by_role("button", name=word).click()
+    person.page.goto("about:blank")
+    deadline = time.monotonic() + 10
+    while not stored("participants")[0].worked_s and time.monotonic() < deadline:
+        time.sleep(0.1)
+    assert 0.4 < stored("participants")[0].worked_s < 60

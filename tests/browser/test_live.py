@@ -23,7 +23,7 @@ def live(serve, run, tmp_path):
         url = serve(recruitment=recruitment, **changes)
         (tmp_path / "consent.md").write_text("The approved text.")
         (tmp_path / "debrief.md").write_text("We study **memory**.")
-        run("launch", tmp_path, "--task", "memory", "--task", "naming")
+        run("launch", tmp_path, "--task", "memory", "--task", "naming", "--yes")
         return url
 
     return live
@@ -159,6 +159,27 @@ def test_in_the_matching_control_the_target_stays_in_view(serve, visitor, trials
     assert trials()[0].response["exposure_ms"] == 0
 
 
+def test_someone_who_withdraws_in_a_trial_is_told_that_their_answers_are_gone(
+    live, visitor, run, tmp_path
+):
+    person = visitor().begin(link(live(), "naming", 1))
+    person.choose("top")
+    expect(person.page.locator("#count")).to_contain_text("Trial 2")
+    run("withdraw", tmp_path, prolific_ids(1)["PROLIFIC_PID"], "--yes")
+    person.choose("top")
+    for _ in range(2):
+        expect(person.page.locator("#message")).to_contain_text("your answers have been erased")
+        person.page.reload()
+
+
+def test_on_a_plain_link_the_code_of_payment_is_shown_before_any_trial(live, visitor, stored):
+    page = visitor().page
+    page.goto(live(recruitment={}) + "/memory")
+    page.click("#agree")
+    expect(page.locator("#payment-note")).to_be_visible()
+    expect(page.locator("#payment-note")).to_contain_text(stored("participants")[0].code)
+
+
 def test_the_dashboard(live, visitor, run, stored, tmp_path):
     url, page = live(questions=COMMENTS), visitor().page
     page.goto(f"{url}/dashboard")
@@ -177,6 +198,10 @@ def test_the_dashboard(live, visitor, run, stored, tmp_path):
     page.locator("#memory").get_by_role("button", name="Open").click()
     expect(page.locator("#memory .tag").last).to_have_text("open")
     person.page.clock.fast_forward(11_000)
+    # The figures go on changing while a button has the focus, and text is selected.
+    page.locator("#memory").get_by_text("Pause").focus()
+    page.evaluate("getSelection().selectAllChildren(document.querySelector('#memory h2'))")
+    selected = page.evaluate("String(getSelection())")
     person.page.click("#agree")
     person.page.click("#start")
     person.reproduce()
@@ -184,6 +209,8 @@ def test_the_dashboard(live, visitor, run, stored, tmp_path):
     person.page.click("#finish")
     expect(page.locator("#memory")).to_contain_text("1 of 100 responses", timeout=15_000)
     expect(page.locator("#memory image")).to_be_visible()
+    expect(page.locator("#memory").get_by_text("Pause")).to_be_focused()
+    assert page.evaluate("String(getSelection())") == selected != ""
 
     page.get_by_text("Participants").click()
     expect(page.locator(".comment bdi")).to_have_text(comment)
@@ -194,6 +221,9 @@ def test_the_dashboard(live, visitor, run, stored, tmp_path):
     page.get_by_label("Reason").fill("a test")
     page.get_by_role("button", name="Exclude").click()
     expect(page.locator("main")).to_contain_text("100.0% of the 1 so far")
+    page.get_by_text("Cut and regrow").click()
+    assert [chain.depth for chain in stored("chains") if chain.depth] == [1]
+    page.get_by_label("Yes, cut 1 for good").check()
     page.get_by_text("Cut and regrow").click()
     page.get_by_text("Progress").click()
     expect(page.locator("#memory")).to_contain_text("0 of 100 responses")

@@ -31,11 +31,18 @@ def test_a_word_list_needs_no_webgl_and_outlasts_a_hidden_tab(serve, visitor, tr
     page.reload()
     page.click("#start")
     page.locator("#list").press("Control+End")
-    page.keyboard.insert_text("schräg, " + "x" * 61)
+    page.keyboard.insert_text("schräg, 1,5 turns," + "x" * 61)
     expect(page.locator("#hint")).to_contain_text("up to 60 letters")
     page.keyboard.press("Backspace")
     page.click("#next")
     expect(page.locator("#done")).to_be_visible()
-    reloaded, trial = trials()
-    assert reloaded.failed_reason != "hidden"
-    assert trial.response["words"] == ["top", "TOP", "<b>side</b> view", "schräg", "x" * 60]
+    (trial,) = trials()
+    assert trial.status == "accepted"
+    assert trial.response["words"] == [
+        "top",
+        "TOP",
+        "<b>side</b> view",
+        "schräg",
+        "1,5 turns",
+        "x" * 60,
+    ]

@@ -124,11 +124,8 @@ def test_one_finger_turns_and_two_fingers_spin(serve, visitor, trials):
 def test_an_interrupted_trial_is_never_shown_again_or_passed_on(serve, visitor, trials, reason):
     person = visitor().begin(serve(memory={"chains": 1, "exposure_ms": 1000}) + "/memory")
     person.wait("exposure")
-    if reason == "hidden":  # Headless tabs are never hidden, so the page is told that it is.
-        person.page.evaluate(
-            """Object.defineProperty(document, "hidden", {value: true, configurable: true});
-            document.dispatchEvent(new Event("visibilitychange")); delete document.hidden"""
-        )
+    if reason == "hidden":
+        person.hide_the_tab()
     elif reason == "display":
         person.page.evaluate(
             'canvas.getContext("webgl2").getExtension("WEBGL_lose_context").loseContext()'
@@ -242,3 +239,25 @@ def test_a_browser_without_webgl_is_told_before_consent(serve, browser):
     expect(page.locator("#message")).to_contain_text("WebGL")
     expect(page.locator("#consent")).to_be_hidden()
     plain.close()
+
+
+def test_an_exposure_that_a_frozen_page_stretched_is_not_passed_on(serve, visitor, trials, stored):
+    person = visitor().begin(serve(memory={"exposure_ms": 1500}) + "/memory")
+    person.wait("exposure")
+    person.page.evaluate("for (const end = Date.now() + 3000; Date.now() < end; );")
+    person.reproduce()
+    (trial,) = trials()
+    assert (trial.status, trial.failed_reason) == ("invalid", "stretched") and trial.bonus > 0
+    assert not any(chain.depth for chain in stored("chains"))
+
+
+def test_hiding_the_tab_again_and_again_brings_a_warning_and_then_the_end(serve, visitor):
+    person = visitor().begin(serve(memory={"max_interruptions": 2}) + "/memory")
+    person.wait("respond")
+    person.hide_the_tab()
+    expect(person.page.locator("#message")).to_contain_text("Interruptions left: 1")
+    person.page.click("#message-next")
+    person.wait("respond")
+    person.hide_the_tab()
+    expect(person.page.locator("#done")).to_contain_text("too many trials were interrupted")
+    expect(person.page.locator("#code")).to_be_hidden()

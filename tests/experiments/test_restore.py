@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import threading
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -77,7 +78,11 @@ def test_a_stopped_server_leaves_every_answer_in_the_one_file(make_lab, tmp_path
     lab = make_lab(memory={"chains": 60, "trials_per_participant": 20})
     lab.store.close()
     command = [sys.executable, "-m", "app", "serve", lab.folder, "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+    # A test run in the background ignores Ctrl-C, and its children would inherit that.
+    hear_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, text=True, preexec_fn=hear_ctrl_c
+    ) as server:
         try:
             url = next(
                 found[0] for line in server.stdout if (found := re.search(r"http://[^/]+", line))
