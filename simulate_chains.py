@@ -2,7 +2,7 @@
 
 import sys
 
-from app.cli import main
+from viewchain.app.cli import main
 
 if __name__ == "__main__":
     main(["simulate", *sys.argv[1:]])

@@ -12,9 +12,9 @@ from urllib.parse import urlsplit
 import numpy as np
 import urllib3
 
-from experiments.bots import Bot
-from experiments.tasks import TASKS, Json
-from models.errors import InputError
+from viewchain.experiments.tasks import TASKS, Json
+from viewchain.experiments.tasks.bot import Bot
+from viewchain.models.errors import InputError
 
 _WAIT_S = 0.5
 Outcome = Literal["finished", "dropped out", "turned away"]

@@ -17,13 +17,13 @@ from pathlib import Path
 import numpy as np
 import waitress
 
-from app.web import MAX_REQUEST_BYTES, create_app
-from app.web.site import Site
-from experiments.launch import Pilot, open_pilot
-from experiments.store import Store, open_store
-from experiments.study import Study, load_study
-from experiments.uptime import noting_uptime
-from models.errors import InputError
+from viewchain.app.web import MAX_REQUEST_BYTES, create_app
+from viewchain.app.web.site import Site
+from viewchain.experiments.design.study import Study, load_study
+from viewchain.experiments.recruitment.uptime import noting_uptime
+from viewchain.experiments.running.launch import Pilot, open_pilot
+from viewchain.experiments.store.opening import Store, open_store
+from viewchain.models.errors import InputError
 
 _log = logging.getLogger("viewchain")
 

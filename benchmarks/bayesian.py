@@ -7,9 +7,9 @@ from scipy.spatial.transform import Rotation
 from scipy.special import i0e, softmax
 
 from benchmarks import planted
-from experiments.dataset import DataSet
-from models import SO3, SPHERE, Circle, Space
-from models.arrays import Floats, normalize, unit
+from viewchain.experiments.dataset import DataSet
+from viewchain.models import SO3, SPHERE, Circle, Space
+from viewchain.models.arrays import Floats, normalize, unit
 
 _PEOPLE = planted.People(noise_deg=8)  # The noise is that of their percepts.
 

@@ -11,13 +11,13 @@ from functools import partial
 
 import numpy as np
 
-import models
-from app.cli.common import print_table, track
 from benchmarks import planted
-from experiments.dataset import DataSet
-from models.resampling import LEVEL, two_sided_p
-from simulations.views import AnalysisOptions, analyze_views, fit_views
-from simulations.workers import Workers
+from viewchain import models
+from viewchain.app.cli.common import print_table, track
+from viewchain.experiments.dataset import DataSet
+from viewchain.models.resampling import LEVEL, two_sided_p
+from viewchain.simulations.views import AnalysisOptions, analyze_views, fit_views
+from viewchain.simulations.workers import Workers
 
 _SETTLED = 11  # By this iteration the chains have forgotten their seeds.
 _MODEL = models.ViewModel((1, 1.5, 3, 10), (0.0025, 0.01), (0.05, 0.2, 0.8))

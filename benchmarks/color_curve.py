@@ -11,15 +11,15 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from app.cli.common import print_table
 from benchmarks import textbook
 from benchmarks.view_grid import timed
-from experiments.dataset.wcs import read_wcs
-from models import ib_curve
-from models.arrays import Floats, normalize
-from models.efficiency import curve_betas
-from models.naming_systems import least_informative_source
-from simulations.color import ColorOptions
+from viewchain.app.cli.common import print_table
+from viewchain.experiments.dataset.wcs import read_wcs
+from viewchain.models import ib_curve
+from viewchain.models.arrays import Floats, normalize
+from viewchain.models.efficiency import curve_betas
+from viewchain.models.naming_systems import least_informative_source
+from viewchain.simulations.color import ColorOptions
 
 PEERS = {"embo": np.linspace(1.05, 1.25, 5), "dit": np.array([1.1])}  # what they finish in minutes
 

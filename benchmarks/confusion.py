@@ -11,15 +11,15 @@ from itertools import product
 
 import numpy as np
 
-from app.cli.common import print_table, track
 from benchmarks import worlds
 from benchmarks.worlds import OF_SHAPE, STRENGTHS, TRUTHS, World
-from models.arrays import normalize
-from models.resampling import Estimate
-from models.rotations import FACES
-from models.steps.contest import Contest
-from simulations.views.fitting.theories import OF_WORDS
-from simulations.workers import Workers
+from viewchain.app.cli.common import print_table, track
+from viewchain.models.arrays import normalize
+from viewchain.models.resampling import Estimate
+from viewchain.models.rotations import FACES
+from viewchain.models.steps.contest import Contest
+from viewchain.simulations.views.fitting.theories import OF_WORDS
+from viewchain.simulations.workers import Workers
 
 _SETS_A_WORLD = 5
 _BETAS = (2.0, 1.3, 4.0, 2.0)

@@ -18,9 +18,9 @@ import psycopg
 import urllib3
 from sqlalchemy import make_url
 
-from app.bot_client import Client
 from benchmarks.processes import ServerProcess, free_port
-from experiments.study import create_study
+from viewchain.app.bot_client import Client
+from viewchain.experiments.design.study import create_study
 
 TRIALS_EACH = 105
 RESPONSE = {

@@ -7,13 +7,13 @@ import numpy as np
 from sqlalchemy import Connection, func, select
 
 from benchmarks import planted
-from experiments import tables
-from experiments.batches import Batch
-from experiments.launch import open_pilot
-from experiments.store import open_store
-from experiments.study import create_study
-from experiments.tasks import Json
-from experiments.tasks.naming import WORDS
+from viewchain.experiments.database import tables
+from viewchain.experiments.design.study import create_study
+from viewchain.experiments.routing.batches import Batch
+from viewchain.experiments.running.launch import open_pilot
+from viewchain.experiments.store.opening import open_store
+from viewchain.experiments.tasks import Json
+from viewchain.experiments.tasks.naming import WORDS
 
 _TIMING = {"response_ms": 5000, "input": "simulated"}
 _EXPOSURE = {"exposure_ms": 4000, "exposure_frames": 240, "blank_ms": 1000}

@@ -11,19 +11,19 @@ from pathlib import Path
 
 import numpy as np
 
-import models
-from app.cli.common import print_table
-from experiments.dataset import read_dataset
-from models.arrays import Floats, normalize
-from models.steps.estimates import Lead
-from models.steps.factors import Factor, Parameter, Table
-from models.steps.free import fit_free
-from models.steps.held_out import Baseline, cross_validate, fit_candidates
-from models.steps.likelihood import Pull, StepLikelihood
-from models.steps.windows import Windows
-from simulations.views.evidence import gather_names, model_for, random_for
-from simulations.views.fitting.looks import find_looks
-from simulations.views.step_data import gather_steps
+from viewchain import models
+from viewchain.app.cli.common import print_table
+from viewchain.experiments.dataset import read_dataset
+from viewchain.models.arrays import Floats, normalize
+from viewchain.models.steps.estimates import Lead
+from viewchain.models.steps.factors import Factor, Parameter, Table
+from viewchain.models.steps.free import fit_free
+from viewchain.models.steps.held_out import Baseline, cross_validate, fit_candidates
+from viewchain.models.steps.likelihood import Pull, StepLikelihood
+from viewchain.models.steps.windows import Windows
+from viewchain.simulations.views.evidence import gather_names, model_for, random_for
+from viewchain.simulations.views.fitting.looks import find_looks
+from viewchain.simulations.views.step_data import gather_steps
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,20 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from app.cli.common import print_table
 from benchmarks.view_grid import timed
-from experiments.dataset.wcs import read_wcs
-from simulations.learners import Answer, Asker, ChainDesign, Question, color_domain, run_chains
-from simulations.learners.base import Hear
-from simulations.learners.local import LocalModel
-from simulations.learners.scoring import plain_scores
+from viewchain.app.cli.common import print_table
+from viewchain.experiments.dataset.wcs import read_wcs
+from viewchain.simulations.learners import (
+    Answer,
+    Asker,
+    ChainDesign,
+    Question,
+    color_domain,
+    run_chains,
+)
+from viewchain.simulations.learners.base import Hear
+from viewchain.simulations.learners.local import LocalModel
+from viewchain.simulations.learners.scoring import plain_scores
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 SAMPLE = 4  # chips

@@ -12,12 +12,12 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 from scipy.special import softmax
 
-import models
-from experiments.dataset import DataSet, MemoryData, NamingData, ViewList
-from models import SO3, Circle, Space
-from models.arrays import Floats, unit
-from models.resampling import Nodes
-from models.rotations import FACES, azimuth_elevation, matrices
+from viewchain import models
+from viewchain.experiments.dataset import DataSet, MemoryData, NamingData, ViewList
+from viewchain.models import SO3, Circle, Space
+from viewchain.models.arrays import Floats, unit
+from viewchain.models.resampling import Nodes
+from viewchain.models.rotations import FACES, azimuth_elevation, matrices
 
 SIMULATED = frozenset({"simulated"})
 AXES = np.array(list(FACES.values()))

@@ -17,10 +17,10 @@ from pathlib import Path
 
 import numpy as np
 
-from app.cli.common import print_table
 from benchmarks.worlds import STRENGTHS, TRUTHS, World, shared_world
-from models.steps.contest import Ranking
-from simulations.workers import Workers
+from viewchain.app.cli.common import print_table
+from viewchain.models.steps.contest import Ranking
+from viewchain.simulations.workers import Workers
 
 KINDS = ("ib", "nameability", "frequency", "equal faces")
 SIZES = (25, 50, 100, 200, 400, 800, 1600, 3200)

@@ -9,13 +9,13 @@ from functools import partial
 
 import numpy as np
 
-from app.cli.common import print_table, track
 from benchmarks import planted
 from benchmarks.bayesian import Observers, on_faces
-from models import Circle
-from models.resampling import Estimate
-from simulations.views import AnalysisOptions, analyze_views
-from simulations.workers import Workers
+from viewchain.app.cli.common import print_table, track
+from viewchain.models import Circle
+from viewchain.models.resampling import Estimate
+from viewchain.simulations.views import AnalysisOptions, analyze_views
+from viewchain.simulations.workers import Workers
 
 _FRONT = on_faces(0.7)
 _QUARTERS = Circle().lattice(4)

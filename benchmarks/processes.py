@@ -38,7 +38,9 @@ class ServerProcess:
     ) -> Self:
         port = free_port()
         options = ["--port", str(port), *(["--workers", str(workers)] if workers else [])]
-        return cls([sys.executable, "-m", "app", "serve", folder, *options], port, folder, env)
+        return cls(
+            [sys.executable, "-m", "viewchain", "serve", folder, *options], port, folder, env
+        )
 
     def start(self) -> None:
         log = self._folder / "server.log"

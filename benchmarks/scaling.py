@@ -14,14 +14,14 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from app.cli.common import print_table
-from app.web import create_app
-from app.web.site import Site
 from benchmarks.filled_study import fill_study
-from experiments.launch import open_pilot
-from experiments.logins import log_in
-from experiments.store import open_store
-from experiments.study import BUILT_IN, load_study
+from viewchain.app.cli.common import print_table
+from viewchain.app.web import create_app
+from viewchain.app.web.site import Site
+from viewchain.experiments.design.study import BUILT_IN, load_study
+from viewchain.experiments.running.launch import open_pilot
+from viewchain.experiments.store.logins import log_in
+from viewchain.experiments.store.opening import open_store
 
 # Objects, and each one's share of the paper's 500 chains and 1,944 views.
 SIZES = {"A tenth": (1, 0.1), "One object": (1, 1), "Ten times": (1, 10), "Eight objects": (8, 1)}
@@ -43,7 +43,7 @@ PAGES = ("/memory", "/dashboard", "/dashboard/people", "/dashboard/batches/2/kde
 def measure_command(command: str, folder: Path) -> str:
     """Memory is the peak of all the command's processes together."""
     start, peak = time.perf_counter(), 0
-    arguments = [sys.executable, "-m", "app", *command.split()]
+    arguments = [sys.executable, "-m", "viewchain", *command.split()]
     process = psutil.Popen(
         arguments, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
     )

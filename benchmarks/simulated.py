@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from experiments.bots import Bot
-from experiments.dataset.tables import write_table
-from experiments.tasks import Json, Task
+from viewchain.experiments.files.tables import write_table
+from viewchain.experiments.tasks import Json, Task
+from viewchain.experiments.tasks.bot import Bot
 
 
 def write_dataset(folder: Path, seed: int, tasks: Mapping[str, Sequence[Task]]) -> Path:

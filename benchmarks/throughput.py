@@ -12,9 +12,9 @@ from functools import partial
 import numpy as np
 import psutil
 
-from app.cli.common import print_table
 from benchmarks import contestants
 from benchmarks.contestants import Contestant
+from viewchain.app.cli.common import print_table
 
 _PEER = "Dallinger", "PostgreSQL"
 CLIENTS = 20

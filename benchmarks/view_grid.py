@@ -14,17 +14,22 @@ import numpy as np
 from scipy.special import softmax
 from threadpoolctl import threadpool_info, threadpool_limits
 
-import models
-from app.cli.common import print_table
 from benchmarks import textbook
 from benchmarks.simulated import write_dataset
-from experiments.dataset import DataSet, read_dataset
-from experiments.tasks import Memory, Naming
-from models import SPHERE
-from simulations.views.evidence import gather_chains, gather_names
-from simulations.views.fitting.fit import PERMUTATIONS
-from simulations.views.fitting.grid import Evidence, communicative_need, rotation_null, search_grids
-from simulations.workers import Workers
+from viewchain import models
+from viewchain.app.cli.common import print_table
+from viewchain.experiments.dataset import DataSet, read_dataset
+from viewchain.experiments.tasks import Memory, Naming
+from viewchain.models import SPHERE
+from viewchain.simulations.views.evidence import gather_chains, gather_names
+from viewchain.simulations.views.fitting.fit import PERMUTATIONS
+from viewchain.simulations.views.fitting.grid import (
+    Evidence,
+    communicative_need,
+    rotation_null,
+    search_grids,
+)
+from viewchain.simulations.workers import Workers
 
 T = TypeVar("T")
 

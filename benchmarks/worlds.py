@@ -12,18 +12,23 @@ from functools import cached_property, lru_cache
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-import models
 from benchmarks import planted
-from experiments.dataset import DataSet
-from models import SPHERE, ViewModel
-from models.arrays import Floats, normalize
-from models.spaces import density
-from models.steps.contest import Contest
-from simulations.views.evidence import Names, gather_names, random_for
-from simulations.views.fitting.fit import gather_materials
-from simulations.views.fitting.theories import THEORIES, Words, compare_theories, solve_words
-from simulations.views.step_data import gather_steps
-from simulations.workers import Workers
+from viewchain import models
+from viewchain.experiments.dataset import DataSet
+from viewchain.models import SPHERE, ViewModel
+from viewchain.models.arrays import Floats, normalize
+from viewchain.models.spaces import density
+from viewchain.models.steps.contest import Contest
+from viewchain.simulations.views.evidence import Names, gather_names, random_for
+from viewchain.simulations.views.fitting.fit import gather_materials
+from viewchain.simulations.views.fitting.theories import (
+    THEORIES,
+    Words,
+    compare_theories,
+    solve_words,
+)
+from viewchain.simulations.views.step_data import gather_steps
+from viewchain.simulations.workers import Workers
 
 BETA, SIGMA_P = 2.0, 0.005  # of the IB observers
 TILT_DEG = 25

@@ -1,4 +1,4 @@
-"""Draft the next revision from the tables' definitions: ``python -m migrations "Add a column"``."""
+"""Draft the next revision from the tables: ``python -m viewchain.migrations "Add a column"``."""
 
 import sys
 import tempfile
@@ -6,8 +6,8 @@ from pathlib import Path
 
 from alembic import command
 
-from experiments.database import Database
-from experiments.schema import alembic_config, migrate, newest_revision
+from viewchain.experiments.database.connection import Database
+from viewchain.experiments.database.schema import alembic_config, migrate, newest_revision
 
 
 def draft_revision(message: str) -> None:
@@ -21,5 +21,5 @@ def draft_revision(message: str) -> None:
 
 if __name__ == "__main__":
     if len(sys.argv) != 2:
-        sys.exit('Say what the revision does: python -m migrations "Add a column"')
+        sys.exit('Say what the revision does: python -m viewchain.migrations "Add a column"')
     draft_revision(sys.argv[1])

@@ -2,7 +2,7 @@
 
 from alembic import context
 
-from experiments.tables import metadata
+from viewchain.experiments.database.tables import metadata
 
 context.configure(
     connection=context.config.attributes["connection"],

@@ -3,13 +3,13 @@
 All that is named here checks its input. The modules behind it do not.
 """
 
-from models.comparison import Comparison
-from models.efficiency import Frontier
-from models.errors import InputError
-from models.ib import IBCurve, ib_curve
-from models.public.densities import fibonacci_lattice, histograms, kde, kernel
-from models.public.information import entropy, jsd, mutual_information
-from models.public.naming_systems import (
+from viewchain.models.comparison import Comparison
+from viewchain.models.efficiency import Frontier
+from viewchain.models.errors import InputError
+from viewchain.models.ib import IBCurve, ib_curve
+from viewchain.models.public.densities import fibonacci_lattice, histograms, kde, kernel
+from viewchain.models.public.information import entropy, jsd, mutual_information
+from viewchain.models.public.naming_systems import (
     complexity_accuracy,
     gaussian_meanings,
     gnid,
@@ -18,16 +18,23 @@ from models.public.naming_systems import (
     reconstructions,
     rkk_encoder,
 )
-from models.public.view_model import (
+from viewchain.models.public.view_model import (
     lattice_naming,
     predict,
     simulate_chains,
     view_meanings,
     viewspace,
 )
-from models.public.views import angle_between, even_views, positions, random_views, roll, views_at
-from models.spaces import SO3, SPHERE, Circle, Space
-from models.view_model import CircleModel, SO3Model, ViewModel
+from viewchain.models.public.views import (
+    angle_between,
+    even_views,
+    positions,
+    random_views,
+    roll,
+    views_at,
+)
+from viewchain.models.spaces import SO3, SPHERE, Circle, Space
+from viewchain.models.view_model import CircleModel, SO3Model, ViewModel
 
 __all__ = [
     "SO3",

@@ -14,8 +14,8 @@ from typing import Self
 
 import numpy as np
 
-from models.arrays import Floats, normalize
-from models.naming_systems import complexity_accuracy
+from viewchain.models.arrays import Floats, normalize
+from viewchain.models.naming_systems import complexity_accuracy
 
 _TOLERANCE = 1e-6  # change in F at which to stop, per unit of min(β², 30)
 _FREE = 1e-6  # a rise in F that counts as none

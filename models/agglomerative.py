@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from models.arrays import Floats
-from models.information import entropy, mutual_information, uncertainty
+from viewchain.models.arrays import Floats
+from viewchain.models.information import entropy, mutual_information, uncertainty
 
 
 def agglomerative_curve(source: Floats, meanings: Floats) -> tuple[Floats, Floats]:

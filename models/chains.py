@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from models.arrays import Floats, Ints, normalize
+from viewchain.models.arrays import Floats, Ints, normalize
 
 # Beliefs are left unnormalised, in float32, with each chain's mode near _PEAK. The floors hold
 # every product above the denormal numbers, and lie far below any mode.

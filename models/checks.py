@@ -9,8 +9,8 @@ from numbers import Integral, Real
 import numpy as np
 from numpy.typing import ArrayLike
 
-from models.arrays import Floats, normalize
-from models.errors import InputError
+from viewchain.models.arrays import Floats, normalize
+from viewchain.models.errors import InputError
 
 _SUM_TOLERANCE = 1e-3
 _LENGTH_TOLERANCE = 0.02  # allows coordinates rounded to two places

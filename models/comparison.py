@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from models import checks
-from models.arrays import Floats, normalize
-from models.errors import InputError
-from models.information import jsd
-from models.spaces import SPHERE, Space, kde
+from viewchain.models import checks
+from viewchain.models.arrays import Floats, normalize
+from viewchain.models.errors import InputError
+from viewchain.models.information import jsd
+from viewchain.models.spaces import SPHERE, Space, kde
 
 _TABLE_ROWS_AT_ONCE = 400
 

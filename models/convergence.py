@@ -5,9 +5,9 @@ from typing import Literal
 
 import numpy as np
 
-from models.arrays import Floats, Ints
-from models.resampling import LEVEL, Nodes, two_sided_p
-from models.spaces import Space
+from viewchain.models.arrays import Floats, Ints
+from viewchain.models.resampling import LEVEL, Nodes, two_sided_p
+from viewchain.models.spaces import Space
 
 THIN = 0.25  # Later iterations, with less than this share of the responses, are not judged.
 _SHORTEST_PLATEAU = 3  # steps

@@ -5,10 +5,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from models.arrays import Floats, Ints, normalize
-from models.information import jsd
-from models.resampling import Nodes, two_sided_p
-from models.spaces import Space
+from viewchain.models.arrays import Floats, Ints, normalize
+from viewchain.models.information import jsd
+from viewchain.models.resampling import Nodes, two_sided_p
+from viewchain.models.spaces import Space
 
 _ROWS_IN_CACHE = 40
 

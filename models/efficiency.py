@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from models import checks
-from models.arrays import Floats
-from models.ib import IBCurve, ib_curve
-from models.naming_systems import complexity_accuracy, gnid, mode_map, nid
+from viewchain.models import checks
+from viewchain.models.arrays import Floats
+from viewchain.models.ib import IBCurve, ib_curve
+from viewchain.models.naming_systems import complexity_accuracy, gnid, mode_map, nid
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from models import checks
-from models._ib_solver import anneal, plain_updates
-from models.arrays import Floats, normalize
-from models.errors import InputError
+from viewchain.models import checks
+from viewchain.models._ib_solver import anneal, plain_updates
+from viewchain.models.arrays import Floats, normalize
+from viewchain.models.errors import InputError
 
 
 @dataclass(frozen=True)

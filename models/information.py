@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from models.arrays import Floats
+from viewchain.models.arrays import Floats
 
 
 def entropy(p: ArrayLike) -> Floats:

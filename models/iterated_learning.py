@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from models.arrays import Floats, Ints, normalize
+from viewchain.models.arrays import Floats, Ints, normalize
 
 EXAMPLES_PER_TERM = 6
 MOST_UNANSWERED = 0.1  # of a system's items, or it is neither scored nor passed on

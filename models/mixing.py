@@ -10,9 +10,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from models.arrays import Floats, Ints, normalize
-from models.convergence import Convergence
-from models.resampling import Estimate, Nodes
+from viewchain.models.arrays import Floats, Ints, normalize
+from viewchain.models.convergence import Convergence
+from viewchain.models.resampling import Estimate, Nodes
 
 # Chains have forgotten their seeds once less than this share of the seeds' influence is left.
 _FORGOTTEN = 0.15

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.arrays import Floats, Ints, normalize, unit
-from models.resampling import Nodes
-from models.rotations import FACES, positions, roll
-from models.spaces import Space
+from viewchain.models.arrays import Floats, Ints, normalize, unit
+from viewchain.models.resampling import Nodes
+from viewchain.models.rotations import FACES, positions, roll
+from viewchain.models.spaces import Space
 
 MODE_COUNTS = range(2, 13)
 ROLLS_DEG = np.arange(-179, 181)

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.arrays import Floats, normalize
-from models.information import entropy
-from models.resampling import Nodes, p_value
-from models.spaces import Space
+from viewchain.models.arrays import Floats, normalize
+from viewchain.models.information import entropy
+from viewchain.models.resampling import Nodes, p_value
+from viewchain.models.spaces import Space
 
 _LOOKUPS_AT_ONCE = 50_000
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from models.arrays import Floats, Ints, normalize
-from models.information import entropy, mutual_information
+from viewchain.models.arrays import Floats, Ints, normalize
+from viewchain.models.information import entropy, mutual_information
 
 _CAPACITY_GAP = 1e-4  # nats
 _MOST_UPDATES = 20_000

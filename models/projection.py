@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from models.arrays import Floats
-from models.rotations import azimuth_elevation, points_at
+from viewchain.models.arrays import Floats
+from viewchain.models.rotations import azimuth_elevation, points_at
 
 _CENTRE_DEG = 45  # between two faces, so that the map's edge cuts none in half
 

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from models.arrays import Floats, Ints
+from viewchain.models.arrays import Floats, Ints
 
 LEVEL = 0.05
 Z_95 = 1.96

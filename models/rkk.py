@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from models.arrays import Floats, Ints
-from models.information import uncertainty
-from models.naming_systems import complexity_accuracy
+from viewchain.models.arrays import Floats, Ints
+from viewchain.models.information import uncertainty
+from viewchain.models.naming_systems import complexity_accuracy
 
 RESTARTS = 300
 _MOST_UPDATES = 200

@@ -7,7 +7,7 @@ A view is a unit quaternion ``(x, y, z, w)`` that turns the object in front of a
 import numpy as np
 from numpy.typing import ArrayLike
 
-from models.arrays import Floats, unit
+from viewchain.models.arrays import Floats, unit
 
 # Where the camera stands, in the object's frame, to see each face. An object that faces +Z with +Y
 # up has its own left on +X.

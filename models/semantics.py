@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from models.arrays import Floats, normalize
-from models.information import jsd
-from models.naming_systems import gaussian_meanings
-from models.resampling import p_value
-from models.rotations import positions
-from models.spaces import SO3, SPHERE, Space
+from viewchain.models.arrays import Floats, normalize
+from viewchain.models.information import jsd
+from viewchain.models.naming_systems import gaussian_meanings
+from viewchain.models.resampling import p_value
+from viewchain.models.rotations import positions
+from viewchain.models.spaces import SO3, SPHERE, Space
 
 _SIGN_FLIPS = 499
 

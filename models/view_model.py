@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from models import checks
-from models.arrays import Floats
-from models.chains import simulate_chains
-from models.errors import InputError
-from models.ib import IBCurve, ib_curve, reconstructions
-from models.semantics import view_meanings
-from models.spaces import SO3, SPHERE, Circle, Space
+from viewchain.models import checks
+from viewchain.models.arrays import Floats
+from viewchain.models.chains import simulate_chains
+from viewchain.models.errors import InputError
+from viewchain.models.ib import IBCurve, ib_curve, reconstructions
+from viewchain.models.semantics import view_meanings
+from viewchain.models.spaces import SO3, SPHERE, Circle, Space
 
 MAX_LATTICE_POINTS, MAX_FINE_POINTS = 4000, 10_000
 MAX_GRID_CELLS = 20_000

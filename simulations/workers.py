@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 from joblib import Parallel, delayed, parallel_config
 from threadpoolctl import threadpool_limits
 
-from models.errors import InputError
+from viewchain.models.errors import InputError
 
 T = TypeVar("T")
 R = TypeVar("R")

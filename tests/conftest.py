@@ -10,9 +10,9 @@ import psycopg
 import pytest
 from sqlalchemy import make_url
 
-from app.cli import main
 from tests.experiments.lab import Lab
 from tests.mock_endpoint import MockEndpoint
+from viewchain.app.cli import main
 
 SHARED = Path(__file__).parents[2] / "shared" / "data"
 

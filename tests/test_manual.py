@@ -16,13 +16,13 @@ from distributed import LocalCluster
 
 from benchmarks.processes import ServerProcess
 from benchmarks.simulated import write_dataset
-from experiments.study import edit_settings
-from experiments.tasks import Memory, Naming
-from models import even_views
-from models.rotations import matrices
 from tests.experiments.lab import PROLIFIC, Lab, prolific_ids
 from tests.experiments.payments.mock_prolific import MockProlific
 from tests.simulations.test_circle import to_the_obliques, write_steps
+from viewchain.experiments.design.study import edit_settings
+from viewchain.experiments.tasks import Memory, Naming
+from viewchain.models import even_views
+from viewchain.models.rotations import matrices
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

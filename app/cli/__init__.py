@@ -6,10 +6,12 @@ import io
 import signal
 import sys
 from collections.abc import Sequence
+from typing import Annotated
 
 import typer
 
-from app.cli import (
+import viewchain
+from viewchain.app.cli import (
     analysis,
     backups,
     collection,
@@ -23,7 +25,7 @@ from app.cli import (
     prolific,
     running,
 )
-from models.errors import InputError
+from viewchain.models.errors import InputError
 
 cli = typer.Typer(
     help="Run 3D memory and naming experiments, and fit the Information Bottleneck model to them.",
@@ -58,6 +60,21 @@ cli.add_typer(prolific.cli, name="prolific")
 cli.add_typer(efficiency.color, name="color")
 cli.add_typer(efficiency.cli, name="efficiency")
 cli.add_typer(learn.cli, name="learn")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"viewchain {viewchain.__version__}")
+        raise typer.Exit
+
+
+@cli.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

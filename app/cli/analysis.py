@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from app.cli.common import (
+from viewchain.app.cli.common import (
     Jobs,
     NoReport,
     Objects,
@@ -18,8 +18,8 @@ from app.cli.common import (
     print_table,
     start_work,
 )
-from app.cli.data import Convention, Data, Period, read_data
-from models import InputError
+from viewchain.app.cli.data import Convention, Data, Period, read_data
+from viewchain.models import InputError
 
 
 def _number(text: str) -> float:
@@ -80,8 +80,8 @@ def analyze(
     no_report: NoReport = False,
 ) -> None:
     """Find where memory drifts, whether chains mix, and the prior; and write a report."""
-    from simulations.views import AnalysisOptions, analyze_views, write_analysis
-    from simulations.views.analysis.results import summary
+    from viewchain.simulations.views import AnalysisOptions, analyze_views, write_analysis
+    from viewchain.simulations.views.analysis.results import summary
 
     options = AnalysisOptions(
         modes=_mode_count(modes),
@@ -174,11 +174,11 @@ def simulate(
     no_report: NoReport = False,
 ) -> None:
     """Compare theories of memory bias, fit the paper's model, and write a report."""
-    from experiments.dataset.names import choose
-    from models import Circle, CircleModel, SO3Model, ViewModel
-    from simulations.views import fit_views, write_results
-    from simulations.views.fitting.finding import finding_across
-    from simulations.views.fitting.results import summary
+    from viewchain.experiments.files.names import choose
+    from viewchain.models import Circle, CircleModel, SO3Model, ViewModel
+    from viewchain.simulations.views import fit_views, write_results
+    from viewchain.simulations.views.fitting.finding import finding_across
+    from viewchain.simulations.views.fitting.results import summary
 
     kinds = {kind.space.name: kind for kind in (ViewModel, SO3Model, CircleModel)}
     chosen = space and choose(space, kinds, "space")

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from app.cli.common import StudyFolder, open_store
-from app.cli.paying import print_accounts
+from viewchain.app.cli.common import StudyFolder, open_store
+from viewchain.app.cli.paying import print_accounts
 
 
 def backup(
@@ -14,7 +14,7 @@ def backup(
     out: Annotated[Path | None, typer.Option(help="By default, a new file in DIR/backups.")] = None,
 ) -> None:
     """Copy the database as of one moment. It is safe while the server runs."""
-    from experiments.backups import back_up, new_backup_path
+    from viewchain.experiments.database.backups import back_up, new_backup_path
 
     with open_store(folder, only_to_read=out is not None) as store:
         typer.echo(f"Wrote {back_up(store.database, out or new_backup_path(folder))}")
@@ -22,7 +22,7 @@ def backup(
 
 def restore(folder: StudyFolder, file: Annotated[Path, typer.Argument(help="A backup.")]) -> None:
     """Go back to a backup. The present database is set aside, and nobody is paid twice."""
-    from experiments.restore import restore as restore_study
+    from viewchain.experiments.running.restore import restore as restore_study
 
     restored = restore_study(folder, file)
     typer.echo(f"Restored {file}. Payouts, approvals, withdrawals and the password are kept.")

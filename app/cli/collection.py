@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.common import (
+from viewchain.app.cli.common import (
     Port,
     Seed,
     StudyFolder,
@@ -19,8 +19,8 @@ from app.cli.common import (
 if TYPE_CHECKING:
     from sqlalchemy import Connection
 
-    from experiments.progress import Progress
-    from experiments.study import Study
+    from viewchain.experiments.design.study import Study
+    from viewchain.experiments.routing.progress import Progress
 
 
 def serve(
@@ -37,8 +37,8 @@ def serve(
     ] = None,
 ) -> None:
     """Serve the study's tasks to participants."""
-    from app.server import serving, start_logging
-    from experiments.gates import tasks_in_use
+    from viewchain.app.server import serving, start_logging
+    from viewchain.experiments.recruitment.gates import tasks_in_use
 
     start_logging()
     with serving(folder, host, port, workers) as server, suppress(KeyboardInterrupt):
@@ -60,7 +60,7 @@ def bots(
     dropout: Annotated[float, typer.Option(min=0, max=1, help="The share who leave early.")] = 0.05,
 ) -> None:
     """Send simulated participants to a server. Their data are kept apart from people's."""
-    from app.bot_client import Habits, run_bots
+    from viewchain.app.bot_client import Habits, run_bots
 
     (task,) = task_names([task])
     with progress_bar() as bar:
@@ -83,8 +83,8 @@ def bots(
 
 def status(folder: StudyFolder) -> None:
     """Show how far each task and object has come."""
-    from experiments.progress import progress
-    from experiments.study import load_study
+    from viewchain.experiments.design.study import load_study
+    from viewchain.experiments.routing.progress import progress
 
     with open_store(folder, only_to_read=True) as store, store.database.read() as connection:
         batches = progress(connection)
@@ -110,11 +110,11 @@ def export(
     ] = None,
 ) -> None:
     """Write the study's data as a data set folder."""
-    from experiments.dataset.names import choose
-    from experiments.export import export as export_data
-    from experiments.study import is_study
-    from experiments.tables import Cohort
-    from models.errors import InputError
+    from viewchain.experiments.database.tables import Cohort
+    from viewchain.experiments.design.study import is_study
+    from viewchain.experiments.files.names import choose
+    from viewchain.experiments.running.export import export as export_data
+    from viewchain.models.errors import InputError
 
     if is_study(out):
         raise InputError(f"{out} is a study folder; give another --out, such as {out / 'data'}")
@@ -129,8 +129,8 @@ def export(
 
 
 def _print_gates(study: "Study", connection: "Connection") -> None:
-    from experiments.gates import get_gate
-    from experiments.launch import unlaunched_edits
+    from viewchain.experiments.recruitment.gates import get_gate
+    from viewchain.experiments.running.launch import unlaunched_edits
 
     edited = unlaunched_edits(connection, study)
     for task in task_names(None):

@@ -9,8 +9,8 @@ import typer
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-    from experiments.store import Store
-    from simulations.workers import Workers
+    from viewchain.experiments.store.opening import Store
+    from viewchain.simulations.workers import Workers
 
 StudyFolder = Annotated[Path, typer.Argument(metavar="DIR", help="The study folder.")]
 Seed = Annotated[int, typer.Option(min=0, help="Seeds the random numbers.")]
@@ -39,17 +39,17 @@ def start_work(
     command: str, out: Path, jobs: int | None = None, scheduler: str | None = None
 ) -> "Workers":
     """Refuses a folder that would only be refused after the work."""
-    from experiments.dataset.output import check_out
-    from simulations.workers import Workers
+    from viewchain.experiments.files.output import check_out
+    from viewchain.simulations.workers import Workers
 
     check_out(out, command, ["views.csv" if command == "render" else "report.html"])
     return Workers(jobs, track, scheduler)
 
 
 def open_store(folder: Path, *, only_to_read: bool = False) -> "Store":
-    from experiments import store
+    from viewchain.experiments.store import opening
 
-    return store.open_store(folder, only_to_read=only_to_read)
+    return opening.open_store(folder, only_to_read=only_to_read)
 
 
 def confirm(question: str, *, yes: bool) -> None:
@@ -59,8 +59,8 @@ def confirm(question: str, *, yes: bool) -> None:
 
 
 def task_names(given: list[str] | None) -> list[str]:
-    from experiments.dataset.names import choose
-    from experiments.tasks import TASKS
+    from viewchain.experiments.files.names import choose
+    from viewchain.experiments.tasks import TASKS
 
     return list(dict.fromkeys(choose(name, TASKS, "task") for name in given or TASKS))
 

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli import collection
-from app.cli.common import open_store
+from viewchain.app.cli import collection
+from viewchain.app.cli.common import open_store
 
 if TYPE_CHECKING:
-    from experiments.dataset import DataSet
+    from viewchain.experiments.dataset import DataSet
 
 Data = Annotated[Path, typer.Argument(help="A data set folder, or a study folder.")]
 Convention = Annotated[
@@ -38,8 +38,8 @@ def read_data(
     with_trials: bool = True,
 ) -> "DataSet":
     """A study is exported first."""
-    from experiments.dataset import read_dataset
-    from experiments.study import is_study
+    from viewchain.experiments.dataset import read_dataset
+    from viewchain.experiments.design.study import is_study
 
     if is_study(data):
         collection.export(data, out / "data")
@@ -49,11 +49,11 @@ def read_data(
 
 def task_table(data: Path, out: Path, task: str, cohort: str | None) -> Path:
     """The file itself, or a data set's table of a task. A study's is exported first."""
-    from experiments.dataset.folder import find_table
-    from experiments.study import is_study
+    from viewchain.experiments.dataset.folder import find_table
+    from viewchain.experiments.design.study import is_study
 
     if is_study(data):
-        from experiments.progress import fullest_batch, progress
+        from viewchain.experiments.routing.progress import fullest_batch, progress
 
         with open_store(data, only_to_read=True) as store, store.database.read() as connection:
             batch = fullest_batch(progress(connection), task, cohort)

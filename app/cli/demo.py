@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from app.cli import analysis, collection, learn, running
-from app.cli.common import Port
-from models.errors import InputError
+from viewchain.app.cli import analysis, collection, learn, running
+from viewchain.app.cli.common import Port
+from viewchain.models.errors import InputError
 
 _TITLE = "viewchain demo"
 _SMALL = {
@@ -29,9 +29,9 @@ def demo(
     port: Port = 0,
 ) -> None:
     """Run a pilot with simulated participants, analyse and fit it, and serve it for you to try."""
-    from app.server import serving
-    from experiments.study import create_study, is_study, load_study
-    from experiments.tasks import TASKS
+    from viewchain.app.server import serving
+    from viewchain.experiments.design.study import create_study, is_study, load_study
+    from viewchain.experiments.tasks import TASKS
 
     os.environ.pop("DATABASE_URL", None)  # It would be some real study's.
     folder = folder or Path("viewchain-demo-full" if full else "viewchain-demo")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.common import (
+from viewchain.app.cli.common import (
     Jobs,
     NoReport,
     Objects,
@@ -17,11 +17,11 @@ from app.cli.common import (
     print_table,
     start_work,
 )
-from app.cli.data import Convention, Data, read_data
-from models.errors import InputError
+from viewchain.app.cli.data import Convention, Data, read_data
+from viewchain.models.errors import InputError
 
 if TYPE_CHECKING:
-    from simulations.efficiency import Evaluation
+    from viewchain.simulations.efficiency import Evaluation
 
 color = typer.Typer(
     help="Color naming in the World Color Survey.", no_args_is_help=True, rich_markup_mode=None
@@ -79,9 +79,9 @@ def evaluate_color(
     no_report: NoReport = False,
 ) -> None:
     """Score the survey's languages by IB, IB-C and RKK+, and write a report."""
-    from experiments.dataset.wcs import download_wcs, read_wcs
-    from simulations.color import ColorOptions, evaluate_color, write_color
-    from simulations.efficiency import EvaluationOptions
+    from viewchain.experiments.dataset.wcs import download_wcs, read_wcs
+    from viewchain.simulations.color import ColorOptions, evaluate_color, write_color
+    from viewchain.simulations.efficiency import EvaluationOptions
 
     options = ColorOptions(space, variance, perturb, gaussians, added_major_chips)
     rules = EvaluationOptions(
@@ -120,10 +120,10 @@ def domain(
     scheduler: Scheduler = None,
 ) -> None:
     """Score languages on a semantic domain of your own."""
-    from experiments.dataset.domains import read_languages, read_source
-    from experiments.dataset.files import file_hashes
-    from simulations.efficiency import EvaluationOptions, evaluate
-    from simulations.efficiency.domains import Domain, read_meanings, write_domains
+    from viewchain.experiments.dataset.domains import read_languages, read_source
+    from viewchain.experiments.files.text import file_hashes
+    from viewchain.simulations.efficiency import EvaluationOptions, evaluate
+    from viewchain.simulations.efficiency.domains import Domain, read_meanings, write_domains
 
     kinds = {"meanings": meanings, "features": features, "distances": distances}
     given = [(kind, path) for kind, path in kinds.items() if path]
@@ -159,8 +159,8 @@ def views(
     scheduler: Scheduler = None,
 ) -> None:
     """Place the names of each object's views on its own information plane."""
-    from simulations.efficiency import EvaluationOptions
-    from simulations.efficiency.domains import view_domains, write_domains
+    from viewchain.simulations.efficiency import EvaluationOptions
+    from viewchain.simulations.efficiency.domains import view_domains, write_domains
 
     options, workers = (
         EvaluationOptions(betas=betas, seed=seed),
@@ -176,7 +176,7 @@ def views(
 
 
 def _print(evaluation: "Evaluation") -> None:
-    from simulations.efficiency.evaluation import MEASURES
+    from viewchain.simulations.efficiency.evaluation import MEASURES
 
     print_table(
         ("source", "model", *MEASURES),

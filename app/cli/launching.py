@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.common import StudyFolder, Yes, confirm, open_store, task_names
-from models.errors import InputError
+from viewchain.app.cli.common import StudyFolder, Yes, confirm, open_store, task_names
+from viewchain.models.errors import InputError
 
 if TYPE_CHECKING:
-    from experiments.sizing import Plan
-    from experiments.store import Store
+    from viewchain.experiments.recruitment.sizing import Plan
+    from viewchain.experiments.store.opening import Store
 
 _LOW_HOURLY_PAY = {"USD": Decimal(8), "EUR": Decimal(7), "GBP": Decimal(6)}
 
@@ -28,9 +28,9 @@ def launch(
     yes: Yes = False,
 ) -> None:
     """Check a task, estimate its size and cost, and freeze its design. From then on it is live."""
-    from experiments.launch import launch as launch_tasks
-    from experiments.launch import undo_launch
-    from experiments.study import load_study
+    from viewchain.experiments.design.study import load_study
+    from viewchain.experiments.running.launch import launch as launch_tasks
+    from viewchain.experiments.running.launch import undo_launch
 
     if undo and dry_run:
         raise InputError("give --undo or --dry-run, but not both")
@@ -83,14 +83,14 @@ def _describe(plan: "Plan", currency: str) -> list[str]:
 
 
 def _pilots_to_close(store: "Store", launched: list[str]) -> list[str]:
-    from experiments.gates import any_live
+    from viewchain.experiments.recruitment.gates import any_live
 
     with store.database.read() as connection:
         return [] if any_live(connection) else [t for t in task_names(None) if t not in launched]
 
 
 def _say_live(store: "Store", folder: Path, names: list[str]) -> None:
-    from experiments.gates import Door, get_gate
+    from viewchain.experiments.recruitment.gates import Door, get_gate
 
     with store.database.read() as connection:
         for name in names:

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.common import StudyFolder, Yes, confirm, open_store, print_table
+from viewchain.app.cli.common import StudyFolder, Yes, confirm, open_store, print_table
 
 if TYPE_CHECKING:
-    from experiments.payments.ledger import Account, Ledger
+    from viewchain.experiments.people.ledger import Account, Ledger
 
 _Payout = Annotated[str | None, typer.Option(metavar="PAYOUT", help="Record this outcome.")]
 _HEADER = (
@@ -31,7 +31,7 @@ def payments(
     yes: Yes = False,
 ) -> None:
     """List what is owed, dropouts included, and keep the ledger of what is paid."""
-    from experiments.payments.ledger import Ledger
+    from viewchain.experiments.people.ledger import Ledger
 
     with open_store(folder, only_to_read=not (write or paid or not_paid)) as store:
         ledger = Ledger(store)
@@ -67,8 +67,8 @@ def _row(account: "Account") -> list[object]:
 
 
 def _list(ledger: "Ledger", *, everyone: bool, write: bool) -> None:
-    from experiments.money import from_cents
-    from experiments.payments.bulk_files import write_bulk_files
+    from viewchain.experiments.money import from_cents
+    from viewchain.experiments.people.bulk_files import write_bulk_files
 
     accounts = ledger.accounts()
     print_accounts(accounts, only_owed=not everyone)
@@ -103,9 +103,9 @@ def _list(ledger: "Ledger", *, everyone: bool, write: bool) -> None:
 
 
 def _settle(ledger: "Ledger", payout_id: str, *, paid: bool, yes: bool) -> None:
-    from experiments.money import from_cents
-    from experiments.payments.bulk_files import settle
-    from experiments.payments.ledger import State
+    from viewchain.experiments.money import from_cents
+    from viewchain.experiments.people.bulk_files import settle
+    from viewchain.experiments.people.ledger import State
 
     payout = ledger.payout(payout_id)
     amount = from_cents(payout.cents)

@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.common import StudyFolder, Yes, confirm, open_store
+from viewchain.app.cli.common import StudyFolder, Yes, confirm, open_store
 
 if TYPE_CHECKING:
-    from experiments.payments.ledger import Account
+    from viewchain.experiments.people.ledger import Account
 
 
 def exclude(
@@ -19,8 +19,8 @@ def exclude(
     yes: Yes = False,
 ) -> None:
     """Leave people's responses out of analyses. Nothing is deleted, and they are still paid."""
-    from experiments import exclusion
-    from experiments.roster import find_person
+    from viewchain.experiments.people.roster import find_person
+    from viewchain.experiments.routing import exclusion
 
     with open_store(folder) as store:
         with store.database.read() as connection:
@@ -50,7 +50,7 @@ def withdraw(
     yes: Yes = False,
 ) -> None:
     """Erase, for good, the data of someone who withdraws their consent."""
-    from experiments import withdrawal
+    from viewchain.experiments.people import withdrawal
 
     with open_store(folder) as store:
         found = withdrawal.find_withdrawal(store, who)

@@ -8,8 +8,8 @@ from typing import Annotated
 
 import typer
 
-from app.cli.common import Jobs, OneCohort, Scheduler, StudyFolder, open_store, start_work
-from models.errors import InputError
+from viewchain.app.cli.common import Jobs, OneCohort, Scheduler, StudyFolder, open_store, start_work
+from viewchain.models.errors import InputError
 
 _VIEWS_A_WORKER = 250
 
@@ -27,7 +27,7 @@ def init(
     ] = None,
 ) -> None:
     """Make a study folder with a commented study.toml."""
-    from experiments.study import create_study
+    from viewchain.experiments.design.study import create_study
 
     study = create_study(folder, objects or [])
     typer.echo(f"Made {folder}, with study.toml, consent.md and text.toml for you to edit.")
@@ -53,16 +53,16 @@ def add_object(
     ] = False,
 ) -> None:
     """Bring a 3D model into a study, and draw a preview to check its up and front."""
-    from experiments.dataset.folder import mesh_path
-    from experiments.dataset.output import replacing
-    from experiments.launch import is_live_object
-    from experiments.stimuli.formats import read_model
-    from experiments.stimuli.prepare import axis_name, prepare
-    from experiments.stimuli.sketch import contact_sheet
-    from experiments.stimuli.symmetry import find_symmetry
-    from experiments.store import has_data
-    from experiments.study import load_study
-    from models.rotations import FACES, face_views, views_at
+    from viewchain.experiments.dataset.folder import mesh_path
+    from viewchain.experiments.design.study import load_study
+    from viewchain.experiments.files.output import replacing
+    from viewchain.experiments.running.launch import is_live_object
+    from viewchain.experiments.stimuli.formats import read_model
+    from viewchain.experiments.stimuli.prepare import axis_name, prepare
+    from viewchain.experiments.stimuli.sketch import contact_sheet
+    from viewchain.experiments.stimuli.symmetry import find_symmetry
+    from viewchain.experiments.store.opening import has_data
+    from viewchain.models.rotations import FACES, face_views, views_at
 
     study = load_study(folder)
     if has_data(folder):
@@ -110,12 +110,12 @@ def render(
     scheduler: Scheduler = None,
 ) -> None:
     """Write a PNG of each naming view with pyrender, and their rotations in views.csv."""
-    from experiments.dataset.output import staged
-    from experiments.dataset.tables import write_table
-    from experiments.dataset.views import with_angles
-    from experiments.stimuli.offscreen import render_views
-    from experiments.study import load_study
-    from experiments.tasks.base import VIEW_COLUMNS, view_cells
+    from viewchain.experiments.dataset.views import with_angles
+    from viewchain.experiments.design.study import load_study
+    from viewchain.experiments.files.output import staged
+    from viewchain.experiments.files.tables import write_table
+    from viewchain.experiments.stimuli.offscreen import render_views
+    from viewchain.experiments.tasks.base import VIEW_COLUMNS, view_cells
 
     study = load_study(folder)
     mesh, chosen = study.mesh(object_name), study.settings.naming.first_views(views)
@@ -144,13 +144,13 @@ def lexicon(
     replace: Annotated[bool, typer.Option("--replace", help="Overwrite lexicon.csv.")] = False,
 ) -> None:
     """Turn the volunteered words into a lexicon, for you to group and the naming task to use."""
-    from experiments.dataset.limits import MAX_LEXICON
-    from experiments.dataset.word_list import read_word_list
-    from experiments.export import export
-    from experiments.gates import get_gate
-    from experiments.lexicon import FILE, write_lexicon
-    from experiments.progress import fullest_batch, progress
-    from experiments.study import edit_settings
+    from viewchain.experiments.dataset.lexicon import FILE, write_lexicon
+    from viewchain.experiments.dataset.limits import MAX_LEXICON
+    from viewchain.experiments.dataset.word_list import read_word_list
+    from viewchain.experiments.design.study import edit_settings
+    from viewchain.experiments.recruitment.gates import get_gate
+    from viewchain.experiments.routing.progress import fullest_batch, progress
+    from viewchain.experiments.running.export import export
 
     path = folder / FILE
     if path.exists() and not replace:

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.common import StudyFolder, Yes, confirm, open_store
-from app.cli.paying import print_accounts
-from models.errors import InputError
+from viewchain.app.cli.common import StudyFolder, Yes, confirm, open_store
+from viewchain.app.cli.paying import print_accounts
+from viewchain.models.errors import InputError
 
 if TYPE_CHECKING:
-    from experiments.payments.ledger import Ledger
-    from experiments.payments.prolific import Listing
-    from experiments.payments.prolific_api import ProlificApi
-    from experiments.store import Store
+    from viewchain.experiments.people.ledger import Ledger
+    from viewchain.experiments.people.prolific import Listing
+    from viewchain.experiments.people.prolific_api import ProlificApi
+    from viewchain.experiments.store.opening import Store
 
 cli = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
 
@@ -33,14 +33,14 @@ class _Desk:
 
     @classmethod
     def of(cls, context: typer.Context) -> "_Desk":
-        from experiments.payments.ledger import Ledger
-        from experiments.payments.prolific_api import ProlificApi
+        from viewchain.experiments.people.ledger import Ledger
+        from viewchain.experiments.people.prolific_api import ProlificApi
 
         store = context.with_resource(open_store(context.obj))
         return cls(store, Ledger(store), ProlificApi())
 
     def study_ids(self, given: list[str] | None) -> list[str]:
-        from experiments.payments.drafts import drafted_ids
+        from viewchain.experiments.people.drafts import drafted_ids
 
         ids = given or drafted_ids(self.store)
         if not ids:
@@ -51,7 +51,7 @@ class _Desk:
         return list(dict.fromkeys(ids))
 
     def listing(self, study_id: str) -> "Listing":
-        from experiments.payments.prolific import listing
+        from viewchain.experiments.people.prolific import listing
 
         found = listing(self.api, self.ledger, study_id)
         typer.echo(f"Study {study_id}:")
@@ -87,14 +87,14 @@ def draft(
     object_name: Annotated[str | None, typer.Option("--object", help="By default, any.")] = None,
 ) -> None:
     """Make a draft study, which costs nothing until it is published."""
-    from experiments.dataset.names import choose
-    from experiments.gates import Door, get_gate
-    from experiments.offers import Offer, get_offer
-    from experiments.payments.drafts import note_draft
-    from experiments.payments.prolific import draft_of
-    from experiments.places import places_held
-    from experiments.study import load_study
-    from experiments.tables import Cohort
+    from viewchain.experiments.database.tables import Cohort
+    from viewchain.experiments.design.study import load_study
+    from viewchain.experiments.files.names import choose
+    from viewchain.experiments.people.drafts import note_draft
+    from viewchain.experiments.people.prolific import draft_of
+    from viewchain.experiments.recruitment.gates import Door, get_gate
+    from viewchain.experiments.recruitment.offers import Offer, get_offer
+    from viewchain.experiments.recruitment.places import places_held
 
     desk = _Desk.of(context)
     study = load_study(context.obj)
@@ -135,7 +135,7 @@ def publish(
     context: typer.Context, study_id: Annotated[str, typer.Argument()], yes: Yes = False
 ) -> None:
     """Publish a draft. Participants begin to arrive at once."""
-    from experiments.money import from_cents
+    from viewchain.experiments.money import from_cents
 
     desk = _Desk.of(context)
     study = desk.api.study(desk.study_ids([study_id])[0])
@@ -149,7 +149,7 @@ def publish(
 @cli.command()
 def approve(context: typer.Context, studies: _Studies = None, yes: Yes = False) -> None:
     """Approve the submissions that finished here, which pays their base pay."""
-    from experiments.payments import prolific
+    from viewchain.experiments.people import prolific
 
     desk = _Desk.of(context)
     for study_id in desk.study_ids(studies):
@@ -170,7 +170,7 @@ def approve(context: typer.Context, studies: _Studies = None, yes: Yes = False) 
 @cli.command()
 def pay(context: typer.Context, studies: _Studies = None, yes: Yes = False) -> None:
     """Pay bonuses, and dropouts' share of the base pay."""
-    from experiments.payments import prolific
+    from viewchain.experiments.people import prolific
 
     desk = _Desk.of(context)
     for study_id in desk.study_ids(studies):
@@ -185,7 +185,7 @@ def pay(context: typer.Context, studies: _Studies = None, yes: Yes = False) -> N
 @cli.command()
 def reconcile(context: typer.Context) -> None:
     """Ask Prolific what became of payouts whose outcome is unknown."""
-    from experiments.payments import prolific
+    from viewchain.experiments.people import prolific
 
     desk = _Desk.of(context)
     states = prolific.reconcile(desk.api, desk.ledger)

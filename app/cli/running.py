@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from app.cli.common import StudyFolder, open_store, task_names
+from viewchain.app.cli.common import StudyFolder, open_store, task_names
 
 
 def door(
@@ -18,8 +18,8 @@ def door(
     ] = None,
 ) -> None:
     """Open, pause or close a task to newcomers. Those at work can always finish."""
-    from experiments.dataset.names import choose
-    from experiments.gates import Door, set_door, tasks_in_use
+    from viewchain.experiments.files.names import choose
+    from viewchain.experiments.recruitment.gates import Door, set_door, tasks_in_use
 
     chosen = Door(choose(state, [each.value for each in Door], "state"))
     with open_store(folder) as store, store.database.write() as connection:
@@ -36,7 +36,7 @@ def password(folder: StudyFolder) -> None:
 
     from werkzeug.security import generate_password_hash
 
-    from experiments.logins import set_password_hash
+    from viewchain.experiments.store.logins import set_password_hash
 
     new = secrets.token_urlsafe(15)
     with open_store(folder) as store:

@@ -6,9 +6,9 @@ from importlib.resources import files
 
 from flask import Flask, Response, render_template, request
 
-from app.web import api, dashboard, login, pages
-from app.web.site import Site
-from experiments.database import DatabaseUnavailableError
+from viewchain.app.web import api, dashboard, login, pages
+from viewchain.app.web.site import Site
+from viewchain.experiments.database.connection import DatabaseUnavailableError
 
 MAX_REQUEST_BYTES = 256_000
 _HEADERS = {
@@ -24,7 +24,9 @@ mimetypes.add_type("text/javascript", ".js")  # Windows may call it plain text, 
 
 def create_app(site: Site) -> Flask:
     """The WSGI application of a study."""
-    app = Flask("app", static_folder=str(files("static")), static_url_path="/static")
+    app = Flask(
+        "viewchain.app", static_folder=str(files("viewchain.static")), static_url_path="/static"
+    )
     app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
     app.extensions["site"] = site
     login.install(app, site)

@@ -9,13 +9,13 @@ from typing import Any, Literal, TypeVar
 from flask import Blueprint, request, url_for
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from app.web.site import site
-from app.web.wording import markdown
-from experiments import completion
-from experiments.admission import Entry
-from experiments.dataset.wording import fill
-from experiments.refusals import Refused
-from experiments.tasks import Json
+from viewchain.app.web.site import site
+from viewchain.app.web.wording import markdown
+from viewchain.experiments.files.toml import fill
+from viewchain.experiments.refusals import Refused
+from viewchain.experiments.session import completion
+from viewchain.experiments.session.admission import Entry
+from viewchain.experiments.tasks import Json
 
 blueprint = Blueprint("api", __name__, url_prefix="/api")
 

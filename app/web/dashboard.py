@@ -15,23 +15,25 @@ from flask import Blueprint, abort, flash, redirect, render_template, request, s
 from PIL import Image, ImageOps
 from werkzeug import Response
 
-from app.web.login import PREFIX, guard
-from app.web.site import site
-from experiments import exclusion, gates, money
-from experiments.database import DatabaseUnavailableError
-from experiments.export import export_every_design
-from experiments.fingerprints import digest
-from experiments.gates import Door, get_gate
-from experiments.offers import get_offer
-from experiments.places import places_held
-from experiments.progress import newest_payloads, progress
-from experiments.roster import Session, find_person, roster
-from experiments.sizing import most_it_can_cost
-from experiments.tables import Cohort
-from experiments.tasks import TASKS
-from models import InputError, ViewModel, kernel, positions
-from models.projection import pixel_points, project
-from models.rotations import FACES
+from viewchain.app.web.login import PREFIX, guard
+from viewchain.app.web.site import site
+from viewchain.experiments import money
+from viewchain.experiments.database.connection import DatabaseUnavailableError
+from viewchain.experiments.database.fingerprints import digest
+from viewchain.experiments.database.tables import Cohort
+from viewchain.experiments.people.roster import Session, find_person, roster
+from viewchain.experiments.recruitment import gates
+from viewchain.experiments.recruitment.gates import Door, get_gate
+from viewchain.experiments.recruitment.offers import get_offer
+from viewchain.experiments.recruitment.places import places_held
+from viewchain.experiments.recruitment.sizing import most_it_can_cost
+from viewchain.experiments.routing import exclusion
+from viewchain.experiments.routing.progress import newest_payloads, progress
+from viewchain.experiments.running.export import export_every_design
+from viewchain.experiments.tasks import TASKS
+from viewchain.models import InputError, ViewModel, kernel, positions
+from viewchain.models.projection import pixel_points, project
+from viewchain.models.rotations import FACES
 
 blueprint = Blueprint("dashboard", __name__, url_prefix=PREFIX)
 blueprint.before_request(guard)

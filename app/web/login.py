@@ -25,10 +25,10 @@ from limits.strategies import MovingWindowRateLimiter
 from werkzeug import Response
 from werkzeug.security import check_password_hash
 
-from app.web.site import Site, site
-from experiments import logins
-from experiments.database import get_fact
-from experiments.fingerprints import digest
+from viewchain.app.web.site import Site, site
+from viewchain.experiments.database.connection import get_fact
+from viewchain.experiments.database.fingerprints import digest
+from viewchain.experiments.store import logins
 
 PREFIX = "/dashboard"
 _ATTEMPTS = parse("5 per 10 minutes")  # for each address, in each worker

@@ -5,15 +5,15 @@ from functools import lru_cache
 
 from flask import Blueprint, Response, abort, render_template
 
-from app.web.site import site
-from app.web.wording import markdown
-from experiments.batches import get_mesh
-from experiments.database import Database
-from experiments.gates import tasks_in_use
-from experiments.recruiters import RECRUITERS
-from experiments.settings import MAX_ANSWER_CHARACTERS
-from experiments.tasks import TASKS
-from experiments.uptime import require_healthy
+from viewchain.app.web.site import site
+from viewchain.app.web.wording import markdown
+from viewchain.experiments.database.connection import Database
+from viewchain.experiments.design.recruiters import RECRUITERS
+from viewchain.experiments.design.settings import MAX_ANSWER_CHARACTERS
+from viewchain.experiments.recruitment.gates import tasks_in_use
+from viewchain.experiments.recruitment.uptime import require_healthy
+from viewchain.experiments.routing.batches import get_mesh
+from viewchain.experiments.tasks import TASKS
 
 blueprint = Blueprint("pages", __name__)
 

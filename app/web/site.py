@@ -6,12 +6,12 @@ from typing import Self
 import numpy as np
 from flask import current_app
 
-from experiments.admission import Admission
-from experiments.database import Database
-from experiments.launch import Pilot
-from experiments.router import Router
-from experiments.store import Store, open_store
-from experiments.study import Study
+from viewchain.experiments.database.connection import Database
+from viewchain.experiments.design.study import Study
+from viewchain.experiments.running.launch import Pilot
+from viewchain.experiments.session.admission import Admission
+from viewchain.experiments.session.router import Router
+from viewchain.experiments.store.opening import Store, open_store
 
 _PATIENCE_S = 4  # with a locked database. Pages try again, so a request need not wait long.
 

@@ -11,7 +11,7 @@ import waitress
 from flask import Flask, request
 from sqlalchemy import JSON, Column, Integer, MetaData, Table, select
 
-from experiments.database import Database, postgresql_url
+from viewchain.experiments.database.connection import Database, postgresql_url
 
 metadata = MetaData()
 heads = Table("heads", metadata, Column("id", Integer, primary_key=True), Column("depth", Integer))

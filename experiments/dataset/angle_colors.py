@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from experiments.dataset.tables import read_table
-from models import Circle, InputError
-from models.arrays import Floats
+from viewchain.experiments.files.tables import read_table
+from viewchain.models import Circle, InputError
+from viewchain.models.arrays import Floats
 
 _HEX_COLOR = re.compile(r"#?([0-9a-fA-F]{6})")
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from experiments.dataset.cells import THOUSANDS, Table, to_number
-from experiments.dataset.columns import combined, id_numbers
-from experiments.dataset.headings import heading_key
-from experiments.dataset.pasted import OCCASIONS, refuse_pasted_rows
-from models.arrays import Floats, Ints
-from models.errors import InputError
+from viewchain.experiments.dataset.columns import combined, id_numbers
+from viewchain.experiments.dataset.pasted import OCCASIONS, refuse_pasted_rows
+from viewchain.experiments.files.cells import THOUSANDS, Table, to_number
+from viewchain.experiments.files.headings import heading_key
+from viewchain.models.arrays import Floats, Ints
+from viewchain.models.errors import InputError
 
 NO_ANSWER = ("*", "?")
 # What programs write for an empty cell. Their case matters: "na" and "null" are words.

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from experiments.dataset.cells import Table, is_missing
-from experiments.dataset.limits import MAX_CHAINS, MAX_ITERATION
-from experiments.dataset.names import id_key
-from models.arrays import Floats, Ints
-from models.errors import InputError
+from viewchain.experiments.dataset.limits import MAX_CHAINS, MAX_ITERATION
+from viewchain.experiments.files.cells import Table, is_missing
+from viewchain.experiments.files.names import id_key
+from viewchain.models.arrays import Floats, Ints
+from viewchain.models.errors import InputError
 
 
 def by_object(table: Table) -> Iterator[tuple[str, Ints]]:

@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from experiments.dataset.answers import ANSWER_COLUMNS, read_answers
-from experiments.dataset.cells import Table
-from experiments.dataset.columns import combined
-from experiments.dataset.names import fold, id_key
-from experiments.dataset.tables import read_table
-from models.arrays import Floats, Ints
-from models.errors import InputError
+from viewchain.experiments.dataset.answers import ANSWER_COLUMNS, read_answers
+from viewchain.experiments.dataset.columns import combined
+from viewchain.experiments.files.cells import Table
+from viewchain.experiments.files.names import fold, id_key
+from viewchain.experiments.files.tables import read_table
+from viewchain.models.arrays import Floats, Ints
+from viewchain.models.errors import InputError
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from experiments.dataset.cells import Table, is_missing
-from experiments.dataset.columns import person_key
-from experiments.dataset.headings import MissingColumnError
-from experiments.dataset.names import label_key
-from experiments.dataset.tables import read_table
+from viewchain.experiments.dataset.columns import person_key
+from viewchain.experiments.files.cells import Table, is_missing
+from viewchain.experiments.files.headings import MissingColumnError
+from viewchain.experiments.files.names import label_key
+from viewchain.experiments.files.tables import read_table
 
 
 @dataclass(frozen=True)

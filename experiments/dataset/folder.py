@@ -6,19 +6,19 @@ from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
-from experiments.dataset.angle_colors import AngleColors, read_angle_colors
-from experiments.dataset.files import file_hash, file_name, read_text
-from experiments.dataset.flags import Flag
-from experiments.dataset.headings import MissingColumnError
-from experiments.dataset.memory import MemoryData, read_memory
-from experiments.dataset.names import choose, label_key
-from experiments.dataset.naming import NamingData, read_naming
-from experiments.dataset.tables import read_table
-from experiments.dataset.trials import Trials, read_trials
-from experiments.dataset.view_lists import ViewList, read_canonical
-from experiments.dataset.views import ViewReader
-from models.errors import InputError
-from models.spaces import SO3, Circle, Space
+from viewchain.experiments.dataset.angle_colors import AngleColors, read_angle_colors
+from viewchain.experiments.dataset.flags import Flag
+from viewchain.experiments.dataset.memory import MemoryData, read_memory
+from viewchain.experiments.dataset.naming import NamingData, read_naming
+from viewchain.experiments.dataset.trials import Trials, read_trials
+from viewchain.experiments.dataset.view_lists import ViewList, read_canonical
+from viewchain.experiments.dataset.views import ViewReader
+from viewchain.experiments.files.headings import MissingColumnError
+from viewchain.experiments.files.names import choose, label_key
+from viewchain.experiments.files.tables import read_table
+from viewchain.experiments.files.text import file_hash, file_name, read_text
+from viewchain.models.errors import InputError
+from viewchain.models.spaces import SO3, Circle, Space
 
 FORMAT = 1
 _SPREADSHEETS = (".xlsx", ".xls", ".ods", ".numbers")

@@ -9,17 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from experiments.dataset.answers import find_unanswered
-from experiments.dataset.cells import UNSTATED
-from experiments.dataset.columns import check_chain_limit, read_steps, required_ids
-from experiments.dataset.domains import Items
-from experiments.dataset.files import read_text
-from experiments.dataset.names import choose
-from experiments.dataset.tables import read_table
-from experiments.stimuli.circles import SIDE
-from models.arrays import Ints
-from models.errors import InputError
-from models.iterated_learning import MOST_UNANSWERED, is_answered
+from viewchain.experiments.dataset.answers import find_unanswered
+from viewchain.experiments.dataset.columns import check_chain_limit, read_steps, required_ids
+from viewchain.experiments.dataset.domains import Items
+from viewchain.experiments.files.cells import UNSTATED
+from viewchain.experiments.files.names import choose
+from viewchain.experiments.files.tables import read_table
+from viewchain.experiments.files.text import read_text
+from viewchain.experiments.stimuli.circles import SIDE
+from viewchain.models.arrays import Ints
+from viewchain.models.errors import InputError
+from viewchain.models.iterated_learning import MOST_UNANSWERED, is_answered
 
 DOMAINS = {"color": 330, "shepard": SIDE**2}  # with the number of their items
 COLUMNS = ("domain", "terms", "chain", "generation", "item", "word", "trained")

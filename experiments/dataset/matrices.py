@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from experiments.dataset.cells import Table
-from experiments.dataset.domains import Items, item_key, refuse_repeats
-from experiments.dataset.headings import heading_key, spellings
-from experiments.dataset.tables import read_table
-from experiments.dataset.totals import agree, is_total
-from models.arrays import Floats
-from models.errors import InputError
+from viewchain.experiments.dataset.domains import Items, item_key, refuse_repeats
+from viewchain.experiments.files.cells import Table
+from viewchain.experiments.files.headings import heading_key, spellings
+from viewchain.experiments.files.tables import read_table
+from viewchain.experiments.files.totals import agree, is_total
+from viewchain.models.arrays import Floats
+from viewchain.models.errors import InputError
 
 MAX_ITEMS = 2000
 _ROW_NUMBERS = {"index", "level0", "row", "id", "no", "nr", "#", *spellings("item")}

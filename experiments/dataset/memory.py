@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from experiments.dataset.columns import (
+from viewchain.experiments.dataset.columns import (
     by_object,
     check_chain_limit,
     combined,
@@ -17,9 +17,9 @@ from experiments.dataset.columns import (
     required_ids,
     responses_by_person,
 )
-from experiments.dataset.views import ViewReader
-from models.arrays import Floats
-from models.resampling import Nodes
+from viewchain.experiments.dataset.views import ViewReader
+from viewchain.models.arrays import Floats
+from viewchain.models.resampling import Nodes
 
 
 @dataclass(frozen=True)

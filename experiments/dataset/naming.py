@@ -6,9 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from experiments.dataset.answers import ANSWER_COLUMNS, read_answers
-from experiments.dataset.cells import Table
-from experiments.dataset.columns import (
+from viewchain.experiments.dataset.answers import ANSWER_COLUMNS, read_answers
+from viewchain.experiments.dataset.columns import (
     by_object,
     check_chain_limit,
     combined,
@@ -18,11 +17,12 @@ from experiments.dataset.columns import (
     required_ids,
     responses_by_person,
 )
-from experiments.dataset.limits import MAX_LEXICON, MAX_WORD_CHARACTERS
-from experiments.dataset.views import ViewReader
-from models.arrays import Floats, Ints
-from models.errors import InputError
-from models.spaces import SO3, Space
+from viewchain.experiments.dataset.limits import MAX_LEXICON, MAX_WORD_CHARACTERS
+from viewchain.experiments.dataset.views import ViewReader
+from viewchain.experiments.files.cells import Table
+from viewchain.models.arrays import Floats, Ints
+from viewchain.models.errors import InputError
+from viewchain.models.spaces import SO3, Space
 
 _SAME_VIEW_DEG = 3
 

@@ -9,9 +9,9 @@ from typing import NoReturn
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from experiments.dataset.cells import Table
-from experiments.dataset.columns import combined, first_of_kind, id_numbers
-from models.arrays import Ints
+from viewchain.experiments.dataset.columns import combined, first_of_kind, id_numbers
+from viewchain.experiments.files.cells import Table
+from viewchain.models.arrays import Ints
 
 # Optional columns that say on which occasion a question was asked.
 OCCASIONS = ("trial", "answered_at")

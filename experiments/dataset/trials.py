@@ -6,20 +6,24 @@ from pathlib import Path
 
 import numpy as np
 
-from experiments.dataset.cells import Table
-from experiments.dataset.columns import (
+from viewchain.experiments.dataset.columns import (
     by_object,
     check_chain_limit,
     combined,
     id_numbers,
     responses_by_person,
 )
-from experiments.dataset.flags import Flag, answer_flags
-from experiments.dataset.names import is_misspelling
-from experiments.dataset.pasted import OCCASIONS, refuse_pasted_rows, refuse_pasted_stretch
-from experiments.dataset.views import ViewReader
-from models.arrays import Floats, Ints
-from models.errors import InputError
+from viewchain.experiments.dataset.flags import Flag, answer_flags
+from viewchain.experiments.dataset.pasted import (
+    OCCASIONS,
+    refuse_pasted_rows,
+    refuse_pasted_stretch,
+)
+from viewchain.experiments.dataset.views import ViewReader
+from viewchain.experiments.files.cells import Table
+from viewchain.experiments.files.names import is_misspelling
+from viewchain.models.arrays import Floats, Ints
+from viewchain.models.errors import InputError
 
 _PREFIXES = ("stimulus_", "response_")
 _OPTIONAL = (

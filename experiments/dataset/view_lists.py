@@ -6,12 +6,17 @@ from pathlib import Path
 
 import numpy as np
 
-from experiments.dataset.answers import ANSWER_COLUMNS, read_counts
-from experiments.dataset.columns import by_object, count_known, id_numbers, responses_by_person
-from experiments.dataset.limits import MAX_CHAINS
-from experiments.dataset.pasted import refuse_pasted_rows
-from experiments.dataset.views import ViewReader
-from models.arrays import Floats
+from viewchain.experiments.dataset.answers import ANSWER_COLUMNS, read_counts
+from viewchain.experiments.dataset.columns import (
+    by_object,
+    count_known,
+    id_numbers,
+    responses_by_person,
+)
+from viewchain.experiments.dataset.limits import MAX_CHAINS
+from viewchain.experiments.dataset.pasted import refuse_pasted_rows
+from viewchain.experiments.dataset.views import ViewReader
+from viewchain.models.arrays import Floats
 
 
 @dataclass(frozen=True)

@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from experiments.dataset.cells import Table, is_missing
-from experiments.dataset.headings import MissingColumnError, describe_header
-from experiments.dataset.names import choose
-from experiments.dataset.tables import read_table
-from models.arrays import Floats, unit
-from models.errors import InputError
-from models.rotations import azimuth_elevation, positions, roll, views_at
-from models.spaces import SO3, Circle, Space
+from viewchain.experiments.files.cells import Table, is_missing
+from viewchain.experiments.files.headings import MissingColumnError, describe_header
+from viewchain.experiments.files.names import choose
+from viewchain.experiments.files.tables import read_table
+from viewchain.models.arrays import Floats, unit
+from viewchain.models.errors import InputError
+from viewchain.models.rotations import azimuth_elevation, positions, roll, views_at
+from viewchain.models.spaces import SO3, Circle, Space
 
 QUATERNION = SO3.columns
 ANGLES = ("azimuth", "elevation", "roll")

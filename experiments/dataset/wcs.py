@@ -7,14 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from experiments.dataset.answers import NO_ANSWER
-from experiments.dataset.columns import combined
-from experiments.dataset.domains import Items, Language, tally
-from experiments.dataset.files import file_hash
-from experiments.dataset.pasted import refuse_pasted_rows
-from experiments.dataset.tables import read_table
-from experiments.stimuli.chips import HUES, ROWS, Chips
-from models.errors import InputError
+from viewchain.experiments.dataset.answers import NO_ANSWER
+from viewchain.experiments.dataset.columns import combined
+from viewchain.experiments.dataset.domains import Items, Language, tally
+from viewchain.experiments.dataset.pasted import refuse_pasted_rows
+from viewchain.experiments.files.tables import read_table
+from viewchain.experiments.files.text import file_hash
+from viewchain.experiments.stimuli.chips import HUES, ROWS, Chips
+from viewchain.models.errors import InputError
 
 URL = "https://linguistics.berkeley.edu/wcs/data/"
 LAB_FILE = "cnum-vhcm-lab-new.txt"

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from experiments.dataset.names import fold, id_key
-from experiments.dataset.tables import read_table
+from viewchain.experiments.files.names import fold, id_key
+from viewchain.experiments.files.tables import read_table
 
 # "5. ", "(5)" or "5、" before a word, but not the start of 1.5; or a dash that is no minus sign.
 _BULLET = re.compile(r"^(?:[(（]?\d+[.):．）、](?:\s+|(?=[^\W\d]))|[-–*]\s+|[•·]\s*)")

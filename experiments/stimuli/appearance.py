@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from experiments.stimuli.mesh import Mesh
-from models.arrays import Floats, unit
-from models.rotations import azimuth_elevation, compose, matrices, views_at
+from viewchain.experiments.stimuli.mesh import Mesh
+from viewchain.models.arrays import Floats, unit
+from viewchain.models.rotations import azimuth_elevation, compose, matrices, views_at
 
 _SURFACE_POINTS = 12_000
 _PIXELS = 32  # across the object's bounding sphere

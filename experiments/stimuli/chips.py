@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.arrays import Floats, Ints
+from viewchain.models.arrays import Floats, Ints
 
 ROWS, HUES = "ABCDEFGHIJ", 40
 

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from experiments.dataset.files import check_file, read_text
-from experiments.stimuli.isolation import run_isolated
-from models.arrays import Floats
-from models.errors import InputError
+from viewchain.experiments.files.text import check_file, read_text
+from viewchain.experiments.stimuli.isolation import run_isolated
+from viewchain.models.arrays import Floats
+from viewchain.models.errors import InputError
 
 MAX_MESH_BYTES = 500_000_000
 _LUMA = np.array([0.2126, 0.7152, 0.0722])

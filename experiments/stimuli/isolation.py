@@ -11,7 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from models.errors import InputError
+from viewchain.models.errors import InputError
 
 T = TypeVar("T")
 

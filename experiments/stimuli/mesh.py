@@ -7,8 +7,8 @@ from typing import Self
 
 import numpy as np
 
-from models.arrays import Floats, Ints, normalize
-from models.errors import InputError
+from viewchain.models.arrays import Floats, Ints, normalize
+from viewchain.models.errors import InputError
 
 _HEADER = """ply
 format binary_little_endian 1.0

@@ -9,12 +9,12 @@ import numpy as np
 from PIL import Image
 from scipy.spatial.transform import Rotation
 
-from experiments.stimuli.display import GAMMA, Display
-from experiments.stimuli.isolation import run_isolated
-from experiments.stimuli.mesh import Mesh
-from models.arrays import Floats
-from models.errors import InputError
-from models.rotations import matrices
+from viewchain.experiments.stimuli.display import GAMMA, Display
+from viewchain.experiments.stimuli.isolation import run_isolated
+from viewchain.experiments.stimuli.mesh import Mesh
+from viewchain.models.arrays import Floats
+from viewchain.models.errors import InputError
+from viewchain.models.rotations import matrices
 
 NO_GL = (
     "rendering needs OpenGL. On Debian or Ubuntu: apt-get install libosmesa6 libgl1. "

@@ -6,10 +6,10 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.spatial import KDTree
 
-from experiments.stimuli.formats import Model, Part
-from experiments.stimuli.mesh import Mesh
-from models.arrays import Floats, Ints, unit
-from models.errors import InputError
+from viewchain.experiments.stimuli.formats import Model, Part
+from viewchain.experiments.stimuli.mesh import Mesh
+from viewchain.models.arrays import Floats, Ints, unit
+from viewchain.models.errors import InputError
 
 TRIANGLES = 50_000
 MAX_INPUT_TRIANGLES = 5_000_000

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from experiments.stimuli.display import GAMMA, Display
-from experiments.stimuli.mesh import Mesh
-from models.arrays import Floats, Ints, unit
-from models.rotations import matrices
+from viewchain.experiments.stimuli.display import GAMMA, Display
+from viewchain.experiments.stimuli.mesh import Mesh
+from viewchain.models.arrays import Floats, Ints, unit
+from viewchain.models.rotations import matrices
 
 _FACES_AT_ONCE = 2000
 

@@ -6,9 +6,9 @@ import numpy as np
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
-from experiments.stimuli.mesh import Mesh
-from models import fibonacci_lattice
-from models.arrays import Floats
+from viewchain.experiments.stimuli.mesh import Mesh
+from viewchain.models import fibonacci_lattice
+from viewchain.models.arrays import Floats
 
 _UNSEEN = 0.03  # a distance, in radii, too small to tell two views apart by
 _GRAY_WEIGHT = 0.3  # so a difference of 0.1 in gray counts as seen

@@ -18,11 +18,11 @@ from pydantic import (
     field_validator,
 )
 
-from experiments.bots import Bot
-from experiments.dataset.limits import MAX_LEXICON, MAX_WORD_CHARACTERS
-from experiments.dataset.names import fold
-from experiments.dataset.views import ANGLES, QUATERNION
-from models.rotations import random_views
+from viewchain.experiments.dataset.limits import MAX_LEXICON, MAX_WORD_CHARACTERS
+from viewchain.experiments.dataset.views import ANGLES, QUATERNION
+from viewchain.experiments.files.names import fold
+from viewchain.experiments.tasks.bot import Bot
+from viewchain.models.rotations import random_views
 
 Json = dict[str, Any]
 # Why an answer is not passed on, however good it is.

@@ -4,8 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from experiments.bots import Bot
-from experiments.tasks.base import (
+from viewchain.experiments.tasks.base import (
     VIEW_COLUMNS,
     Json,
     Response,
@@ -15,8 +14,9 @@ from experiments.tasks.base import (
     quaternion_columns,
     view_cells,
 )
-from experiments.tasks.one_trial import OneTrial
-from models.rotations import random_views
+from viewchain.experiments.tasks.bot import Bot
+from viewchain.experiments.tasks.one_trial import OneTrial
+from viewchain.models.rotations import random_views
 
 
 class _Pose(Response):

@@ -8,12 +8,12 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 
-from experiments.bots import Bot
-from experiments.dataset.learning import COLUMNS, DOMAINS, Chain, Generation, chain_rows
-from experiments.stimuli import circles
-from experiments.stimuli.nonwords import NONWORDS, draw_words
-from experiments.tasks.base import Json, Lexicon, Milliseconds, Response, Task, Verdict
-from models.iterated_learning import EXAMPLES_PER_TERM, draw_examples, random_system
+from viewchain.experiments.dataset.learning import COLUMNS, DOMAINS, Chain, Generation, chain_rows
+from viewchain.experiments.stimuli import circles
+from viewchain.experiments.stimuli.nonwords import NONWORDS, draw_words
+from viewchain.experiments.tasks.base import Json, Lexicon, Milliseconds, Response, Task, Verdict
+from viewchain.experiments.tasks.bot import Bot
+from viewchain.models.iterated_learning import EXAMPLES_PER_TERM, draw_examples, random_system
 
 _FAST_MS = 500  # for the median label
 _GAP_MS = 200  # that the page waits before each picture

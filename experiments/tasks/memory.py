@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from experiments.bots import Bot
-from experiments.tasks.base import (
+from viewchain.experiments.tasks.base import (
     VIEW_COLUMNS,
     Json,
     Milliseconds,
@@ -20,7 +19,8 @@ from experiments.tasks.base import (
     quaternion_columns,
     view_cells,
 )
-from models.rotations import angle_between, random_views
+from viewchain.experiments.tasks.bot import Bot
+from viewchain.models.rotations import angle_between, random_views
 
 _FAST_MS = 1000
 _EXACT_DEG = 1.5

@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from experiments.bots import Bot
-from experiments.tasks.base import (
+from viewchain.experiments.tasks.base import (
     VIEW_COLUMNS,
     Json,
     Lexicon,
@@ -21,9 +20,10 @@ from experiments.tasks.base import (
     quaternion_columns,
     view_cells,
 )
-from models.arrays import Floats
-from models.errors import InputError
-from models.rotations import even_views
+from viewchain.experiments.tasks.bot import Bot
+from viewchain.models.arrays import Floats
+from viewchain.models.errors import InputError
+from viewchain.models.rotations import even_views
 
 WORDS = (
     *("front", "back", "left", "right", "top", "bottom", "side", "profile", "above", "below"),

@@ -7,7 +7,7 @@ replaces dropouts, as it does in any task.
 import numpy as np
 from pydantic import Field
 
-from experiments.tasks.base import Json, Task
+from viewchain.experiments.tasks.base import Json, Task
 
 _FAST_MS = 2000
 

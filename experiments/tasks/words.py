@@ -5,10 +5,10 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field, StringConstraints
 
-from experiments.bots import Bot
-from experiments.dataset.limits import MAX_WORD_CHARACTERS
-from experiments.tasks.base import Json, Response, Verdict
-from experiments.tasks.one_trial import OneTrial
+from viewchain.experiments.dataset.limits import MAX_WORD_CHARACTERS
+from viewchain.experiments.tasks.base import Json, Response, Verdict
+from viewchain.experiments.tasks.bot import Bot
+from viewchain.experiments.tasks.one_trial import OneTrial
 
 MAX_WORDS = 100
 _Typed = Annotated[

@@ -7,8 +7,8 @@ from typing import Any
 import sqlalchemy as sa
 from alembic import op
 
-from experiments.fingerprints import digest, fingerprint
-from experiments.old_records import salt_claims
+from viewchain.experiments.database.fingerprints import digest, fingerprint
+from viewchain.experiments.database.old_records import salt_claims
 
 revision = "0002"
 down_revision = "0001"

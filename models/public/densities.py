@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from models import checks
-from models.arrays import Floats
-from models.errors import InputError
-from models.spaces import SPHERE, Space, densities
+from viewchain.models import checks
+from viewchain.models.arrays import Floats
+from viewchain.models.errors import InputError
+from viewchain.models.spaces import SPHERE, Space, densities
 
 
 def fibonacci_lattice(count: int) -> Floats:

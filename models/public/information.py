@@ -2,8 +2,8 @@
 
 from numpy.typing import ArrayLike
 
-from models import checks, information
-from models.arrays import Floats
+from viewchain.models import checks, information
+from viewchain.models.arrays import Floats
 
 
 def entropy(p: ArrayLike) -> Floats:

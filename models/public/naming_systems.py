@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from models import checks, ib, naming_systems, rkk
-from models.arrays import Floats
+from viewchain.models import checks, ib, naming_systems, rkk
+from viewchain.models.arrays import Floats
 
 
 def complexity_accuracy(

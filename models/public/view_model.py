@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from numpy.typing import ArrayLike
 
-from models import chains, checks, semantics, view_model
-from models.arrays import Floats
-from models.ib import IBCurve
-from models.spaces import SPHERE, Space
+from viewchain.models import chains, checks, semantics, view_model
+from viewchain.models.arrays import Floats
+from viewchain.models.ib import IBCurve
+from viewchain.models.spaces import SPHERE, Space
 
 
 def lattice_naming(

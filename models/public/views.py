@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from models import checks, rotations
-from models.arrays import Floats
+from viewchain.models import checks, rotations
+from viewchain.models.arrays import Floats
 
 
 def random_views(rng: np.random.Generator, count: int) -> Floats:

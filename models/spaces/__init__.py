@@ -1,10 +1,10 @@
 """The spaces that stimuli lie in: the sphere of view positions, whole views, and a circle."""
 
-from models.spaces.base import Space
-from models.spaces.circle import Circle
-from models.spaces.densities import count_cells, density, kde
-from models.spaces.so3 import SO3
-from models.spaces.sphere import SPHERE
+from viewchain.models.spaces.base import Space
+from viewchain.models.spaces.circle import Circle
+from viewchain.models.spaces.densities import count_cells, density, kde
+from viewchain.models.spaces.so3 import SO3
+from viewchain.models.spaces.sphere import SPHERE
 
 __all__ = [
     "SO3",

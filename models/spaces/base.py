@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from models import checks
-from models.arrays import Floats, Ints, bounded_exp, unit
-from models.errors import InputError
-from models.rotations import random_views
+from viewchain.models import checks
+from viewchain.models.arrays import Floats, Ints, bounded_exp, unit
+from viewchain.models.errors import InputError
+from viewchain.models.rotations import random_views
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

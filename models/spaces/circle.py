@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from models import checks
-from models.arrays import Floats, Ints
-from models.errors import InputError
-from models.spaces.base import Space
+from viewchain.models import checks
+from viewchain.models.arrays import Floats, Ints
+from viewchain.models.errors import InputError
+from viewchain.models.spaces.base import Space
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from models.arrays import Floats, Ints, normalize
-from models.spaces.base import Space
-from models.spaces.sphere import SPHERE
+from viewchain.models.arrays import Floats, Ints, normalize
+from viewchain.models.spaces.base import Space
+from viewchain.models.spaces.sphere import SPHERE
 
 
 def count_cells(cells: Ints, groups: Ints, size: int) -> Floats:

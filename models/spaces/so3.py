@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from models import checks
-from models.arrays import Floats, Ints, bounded_exp, normalize, unit
-from models.rotations import azimuth_elevation, compose, inverse, views_at
-from models.spaces.base import Space
-from models.spaces.sphere import SPHERE
+from viewchain.models import checks
+from viewchain.models.arrays import Floats, Ints, bounded_exp, normalize, unit
+from viewchain.models.rotations import azimuth_elevation, compose, inverse, views_at
+from viewchain.models.spaces.base import Space
+from viewchain.models.spaces.sphere import SPHERE
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

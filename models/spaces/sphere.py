@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from models import checks
-from models.arrays import Floats, Ints, normalize
-from models.rotations import azimuth_elevation, matrices, points_at, positions
-from models.spaces.base import Space
+from viewchain.models import checks
+from viewchain.models.arrays import Floats, Ints, normalize
+from viewchain.models.rotations import azimuth_elevation, matrices, points_at, positions
+from viewchain.models.spaces.base import Space
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

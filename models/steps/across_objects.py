@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from models.steps.contest import Contest, Ranking
-from models.steps.estimates import Lead, unit_errors
+from viewchain.models.steps.contest import Contest, Ranking
+from viewchain.models.steps.estimates import Lead, unit_errors
 
 
 def compare_across(contests: Mapping[str, Contest]) -> dict[str, Any] | None:

@@ -17,11 +17,11 @@ from functools import cache
 
 import numpy as np
 
-from models.arrays import Floats, normalize
-from models.rotations import FACES, axis_views, compose, even_views, inverse, matrices
-from models.spaces import SO3, Circle
-from models.steps.factors import WEIGHT_COUNT, Factor, Parameter, Shaped, describe_weights
-from models.steps.windows import Windows
+from viewchain.models.arrays import Floats, normalize
+from viewchain.models.rotations import FACES, axis_views, compose, even_views, inverse, matrices
+from viewchain.models.spaces import SO3, Circle
+from viewchain.models.steps.factors import WEIGHT_COUNT, Factor, Parameter, Shaped, describe_weights
+from viewchain.models.steps.windows import Windows
 
 CIRCLE_COUNTS = (2, 3, 4, 5, 6, 8)
 # More angles than this all weigh the same. With weights of their own they could draw any curve,

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.arrays import Floats
-from models.modes import mode_rolls
-from models.resampling import few_units_factor
-from models.rotations import positions
-from models.spaces import SO3, SPHERE, Circle, Space
-from models.steps.data import Steps
+from viewchain.models.arrays import Floats
+from viewchain.models.modes import mode_rolls
+from viewchain.models.resampling import few_units_factor
+from viewchain.models.rotations import positions
+from viewchain.models.spaces import SO3, SPHERE, Circle, Space
+from viewchain.models.steps.data import Steps
 
 _PLACES = {"circle": 120, "sphere": 130}
 _SMOOTHING_DEG = {"circle": 5, "sphere": 9}  # the kernel's SD

@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from models.arrays import Floats
-from models.resampling import Estimate, interval
-from models.steps.data import Steps
-from models.steps.estimates import (
+from viewchain.models.arrays import Floats
+from viewchain.models.resampling import Estimate, interval
+from viewchain.models.steps.data import Steps
+from viewchain.models.steps.estimates import (
     FittedParameter,
     Lead,
     estimate_parameters,
     plausible_candidates,
 )
-from models.steps.factors import Setting
-from models.steps.fitting import FactorFit
-from models.steps.held_out import Baseline, Candidate, cross_validate
+from viewchain.models.steps.factors import Setting
+from viewchain.models.steps.fitting import FactorFit
+from viewchain.models.steps.held_out import Baseline, Candidate, cross_validate
 
 CEILING = "free"
 # A smaller lead, in bits a trial, can come from the unevenness of the lattice's cells.

@@ -6,9 +6,9 @@ from typing import Literal
 
 import numpy as np
 
-from models.arrays import Floats, Ints
-from models.resampling import MIN_PEOPLE, effective_count
-from models.spaces import Space
+from viewchain.models.arrays import Floats, Ints
+from viewchain.models.resampling import MIN_PEOPLE, effective_count
+from viewchain.models.spaces import Space
 
 FOLDS = 5
 _BLOCKS = 20  # of trials, where neither people nor chains can be held out

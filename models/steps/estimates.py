@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from models.arrays import Floats
-from models.resampling import LEVEL, Estimate, few_units_factor, sums_by, widest_interval
-from models.steps.data import Steps
-from models.steps.fitting import FactorFit
-from models.steps.held_out import Candidate
+from viewchain.models.arrays import Floats
+from viewchain.models.resampling import LEVEL, Estimate, few_units_factor, sums_by, widest_interval
+from viewchain.models.steps.data import Steps
+from viewchain.models.steps.fitting import FactorFit
+from viewchain.models.steps.held_out import Candidate
 
 _DRAWS = 400
 # No theory is exactly true. A candidate that loses less than this share of the best one's gain is

@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.arrays import Floats
-from models.steps.likelihood import Pull
-from models.steps.windows import Windows
+from viewchain.models.arrays import Floats
+from viewchain.models.steps.likelihood import Pull
+from viewchain.models.steps.windows import Windows
 
 _FLOOR = 1e-4  # of a factor's mean, so that no response is ruled out
 _STEP = 3e-3  # for derivatives

@@ -11,9 +11,9 @@ from functools import cached_property
 
 import numpy as np
 
-from models.arrays import Floats
-from models.steps.factors import Factor, Parameter
-from models.steps.likelihood import Prediction, StepLikelihood
+from viewchain.models.arrays import Floats
+from viewchain.models.steps.factors import Factor, Parameter
+from viewchain.models.steps.likelihood import Prediction, StepLikelihood
 
 _TOLERANCE = 0.05  # nats, over all steps
 _MOST_UPDATES = 60

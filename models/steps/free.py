@@ -10,13 +10,13 @@ from itertools import combinations
 
 import numpy as np
 
-from models.arrays import Floats
-from models.steps.data import FOLDS
-from models.steps.factors import Factor
-from models.steps.fitting import FactorFit, fit_factor
-from models.steps.held_out import Baseline, held_out_scores
-from models.steps.smooth_factor import fit_smooth_factor, slope_and_curvature
-from models.steps.windows import Windows
+from viewchain.models.arrays import Floats
+from viewchain.models.steps.data import FOLDS
+from viewchain.models.steps.factors import Factor
+from viewchain.models.steps.fitting import FactorFit, fit_factor
+from viewchain.models.steps.held_out import Baseline, held_out_scores
+from viewchain.models.steps.smooth_factor import fit_smooth_factor, slope_and_curvature
+from viewchain.models.steps.windows import Windows
 
 _WIDEST = np.radians(45)  # SD of the bumps that a field is made of
 _NARROWER = 1.5

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.arrays import Floats, Ints, normalize
-from models.steps.data import FOLDS
-from models.steps.factors import Factor
-from models.steps.fitting import FactorFit, fit_factor
-from models.steps.likelihood import StepLikelihood
+from viewchain.models.arrays import Floats, Ints, normalize
+from viewchain.models.steps.data import FOLDS
+from viewchain.models.steps.factors import Factor
+from viewchain.models.steps.fitting import FactorFit, fit_factor
+from viewchain.models.steps.likelihood import StepLikelihood
 
 _ROUGHLY = 2  # nats, over all steps
 _MOST_AVERAGED = 12

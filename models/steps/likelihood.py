@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from models.arrays import Floats, Ints, normalize, unit
-from models.resampling import sums_by
-from models.spaces import SO3, Circle
-from models.steps.data import Steps
-from models.steps.windows import Windows
+from viewchain.models.arrays import Floats, Ints, normalize, unit
+from viewchain.models.resampling import sums_by
+from viewchain.models.spaces import SO3, Circle
+from viewchain.models.steps.data import Steps
+from viewchain.models.steps.windows import Windows
 
 _LARGEST_LOGIT = 60  # keeps float32 clear of overflow and of slow, denormal numbers
 _CLASS_WIDTH = 0.2  # of a class of people's precision, as a logarithm

@@ -10,14 +10,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.arrays import Floats, normalize
-from models.resampling import Estimate, few_units_factor, widest_interval
-from models.steps.estimates import Lead
-from models.steps.factors import Factor, Table
-from models.steps.fitting import FactorFit, fit_factor
-from models.steps.likelihood import StepLikelihood
-from models.steps.smooth_factor import SmoothFit, fit_smooth_factor, slope_and_curvature
-from models.steps.windows import Windows
+from viewchain.models.arrays import Floats, normalize
+from viewchain.models.resampling import Estimate, few_units_factor, widest_interval
+from viewchain.models.steps.estimates import Lead
+from viewchain.models.steps.factors import Factor, Table
+from viewchain.models.steps.fitting import FactorFit, fit_factor
+from viewchain.models.steps.likelihood import StepLikelihood
+from viewchain.models.steps.smooth_factor import SmoothFit, fit_smooth_factor, slope_and_curvature
+from viewchain.models.steps.windows import Windows
 
 _DRAWS = 1000
 _MOST_UNITS = 60  # More are resampled in as many groups.

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.arrays import Floats
-from models.steps.factors import Factor
-from models.steps.fitting import FactorFit, fit_factor
-from models.steps.likelihood import Prediction, Pull, StepLikelihood
+from viewchain.models.arrays import Floats
+from viewchain.models.steps.factors import Factor
+from viewchain.models.steps.fitting import FactorFit, fit_factor
+from viewchain.models.steps.likelihood import Prediction, Pull, StepLikelihood
 
 _TOLERANCE = 0.3  # nats, over all steps
 _MOST_UPDATES = 25

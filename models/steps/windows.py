@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from models.arrays import Floats, Ints
-from models.spaces import Space
-from models.steps.data import Steps
+from viewchain.models.arrays import Floats, Ints
+from viewchain.models.spaces import Space
+from viewchain.models.steps.data import Steps
 
 _WINDOW_SDS = 4.5
 

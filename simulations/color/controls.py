@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from experiments.stimuli.chips import HUES, Chips
-from models.arrays import Floats
-from models.efficiency import Frontier
-from models.naming_systems import complexity_accuracy, random_gaussian_system
+from viewchain.experiments.stimuli.chips import HUES, Chips
+from viewchain.models.arrays import Floats
+from viewchain.models.efficiency import Frontier
+from viewchain.models.naming_systems import complexity_accuracy, random_gaussian_system
 
 STEPS = np.arange(1 - HUES // 2, HUES // 2 + 1)
 GAUSSIAN_WORDS = range(3, 21)

@@ -7,19 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from experiments.dataset.domains import Language, read_languages, read_source, read_values
-from experiments.dataset.files import file_hashes
-from experiments.dataset.names import choose
-from experiments.dataset.output import staged
-from experiments.dataset.wcs import Survey, chip_items
-from experiments.stimuli.chips import Chips
-from models import InputError
-from models.arrays import Floats, normalize
-from models.naming_systems import gaussian_meanings, interpolate, squared_distances
-from simulations.color import controls
-from simulations.efficiency import Evaluation, EvaluationOptions, evaluate
-from simulations.efficiency.results import details, write_tables
-from simulations.workers import Workers
+from viewchain.experiments.dataset.domains import Language, read_languages, read_source, read_values
+from viewchain.experiments.dataset.wcs import Survey, chip_items
+from viewchain.experiments.files.names import choose
+from viewchain.experiments.files.output import staged
+from viewchain.experiments.files.text import file_hashes
+from viewchain.experiments.stimuli.chips import Chips
+from viewchain.models import InputError
+from viewchain.models.arrays import Floats, normalize
+from viewchain.models.naming_systems import gaussian_meanings, interpolate, squared_distances
+from viewchain.simulations.color import controls
+from viewchain.simulations.efficiency import Evaluation, EvaluationOptions, evaluate
+from viewchain.simulations.efficiency.results import details, write_tables
+from viewchain.simulations.workers import Workers
 
 SPACES = ("lab", "luv")
 # Under the uniform source, the paper's 300 restarts leave RKK+ too dependent on the seed.
@@ -141,6 +141,6 @@ def write_color(
         numbers = found.details()
         write_tables(found.evaluation, chip_items(found.chips), numbers, folder)
         if report:
-            from simulations.color.report import write_report
+            from viewchain.simulations.color.report import write_report
 
             write_report(found, numbers, folder, workers or Workers())

@@ -10,13 +10,27 @@ from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.ticker import LogLocator, NullFormatter
 
-from experiments.stimuli.chips import HUES, ROWS, Chips, srgb
-from models.arrays import Floats
-from models.efficiency import Frontier
-from models.naming_systems import word_informativeness
-from simulations.color.controls import STEPS, Rotations
-from simulations.color.portrait import Line, Portrait, centroids, line_colors, palette_picture
-from simulations.reporting import ACCENT, GRAY, INK, SMALLEST_TEXT, WIDTH, panel_figure, shortened
+from viewchain.experiments.stimuli.chips import HUES, ROWS, Chips, srgb
+from viewchain.models.arrays import Floats
+from viewchain.models.efficiency import Frontier
+from viewchain.models.naming_systems import word_informativeness
+from viewchain.simulations.color.controls import STEPS, Rotations
+from viewchain.simulations.color.portrait import (
+    Line,
+    Portrait,
+    centroids,
+    line_colors,
+    palette_picture,
+)
+from viewchain.simulations.reporting import (
+    ACCENT,
+    GRAY,
+    INK,
+    SMALLEST_TEXT,
+    WIDTH,
+    panel_figure,
+    shortened,
+)
 
 # The whole bifurcation diagram's axes, as shares of the figure, so that a page can draw over them.
 WHOLE_AXES = (0.15, 0.17, 0.83, 0.74)

@@ -1,7 +1,7 @@
 """What the color analysis found, in plain sentences for the top of its report."""
 
-from simulations.color.evaluation import ColorEvaluation
-from simulations.efficiency.findings import loss_sentence, off_the_curve_sentence
+from viewchain.simulations.color.evaluation import ColorEvaluation
+from viewchain.simulations.efficiency.findings import loss_sentence, off_the_curve_sentence
 
 
 def color_finding(found: ColorEvaluation) -> list[str]:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import contourpy
 import numpy as np
 
-from experiments.stimuli.chips import ROWS, Chips, srgb
-from models.arrays import Floats, normalize
+from viewchain.experiments.stimuli.chips import ROWS, Chips, srgb
+from viewchain.models.arrays import Floats, normalize
 
 LEVELS = (0.4, 0.45, 0.5, 0.6, 0.7, 0.8, 0.9)
 _FAINTEST = 0.05  # A word that is never likelier along row F has no line there.

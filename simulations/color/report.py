@@ -11,17 +11,17 @@ from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from PIL import Image
 
-from models.ib import IBCurve
-from simulations.color import figures
-from simulations.color.controls import STEPS
-from simulations.color.evaluation import ColorEvaluation
-from simulations.color.findings import color_finding
-from simulations.color.portrait import Line, Portrait, portrait
-from simulations.efficiency.evaluation import SOURCES, Scored, System
-from simulations.efficiency.plane import Plane, information_plane
-from simulations.efficiency.results import alphabetical, page_values
-from simulations.reporting import Drawing, data_url, save_figures, write_page
-from simulations.workers import Workers
+from viewchain.models.ib import IBCurve
+from viewchain.simulations.color import figures
+from viewchain.simulations.color.controls import STEPS
+from viewchain.simulations.color.evaluation import ColorEvaluation
+from viewchain.simulations.color.findings import color_finding
+from viewchain.simulations.color.portrait import Line, Portrait, portrait
+from viewchain.simulations.efficiency.evaluation import SOURCES, Scored, System
+from viewchain.simulations.efficiency.plane import Plane, information_plane
+from viewchain.simulations.efficiency.results import alphabetical, page_values
+from viewchain.simulations.reporting import Drawing, data_url, save_figures, write_page
+from viewchain.simulations.workers import Workers
 
 _EXAMPLES = ("Culina", "Agarabi", "Dyimini")  # those of the paper, whose fourth is English
 _COLUMNS = 4
@@ -92,7 +92,7 @@ def write_report(
         first_frame=len(frames) // 3,  # about as complex as the languages
         first_language=[each.name for each in systems].index(examples[-1].name),
         diagram_axes=figures.WHOLE_AXES,
-        script=(files("static") / "color-report.js").read_text("utf-8"),
+        script=(files("viewchain.static") / "color-report.js").read_text("utf-8"),
     )
 
 

@@ -1,5 +1,5 @@
 """How efficiently languages name the things of any semantic domain."""
 
-from simulations.efficiency.evaluation import Evaluation, EvaluationOptions, evaluate
+from viewchain.simulations.efficiency.evaluation import Evaluation, EvaluationOptions, evaluate
 
 __all__ = ["Evaluation", "EvaluationOptions", "evaluate"]

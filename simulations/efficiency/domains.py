@@ -8,20 +8,20 @@ from typing import Any
 
 import numpy as np
 
-import models
-from experiments.dataset import DataSet
-from experiments.dataset.domains import Items, Language
-from experiments.dataset.files import file_name
-from experiments.dataset.matrices import read_distances, read_matrix
-from experiments.dataset.output import staged
-from models import InputError
-from models.arrays import Floats, normalize
-from models.naming_systems import gaussian_meanings, squared_distances
-from simulations.efficiency.evaluation import Evaluation, EvaluationOptions, evaluate
-from simulations.efficiency.findings import domain_finding
-from simulations.efficiency.results import details, page_values, write_tables
-from simulations.views.evidence import gather_names, model_for
-from simulations.workers import Workers
+from viewchain import models
+from viewchain.experiments.dataset import DataSet
+from viewchain.experiments.dataset.domains import Items, Language
+from viewchain.experiments.dataset.matrices import read_distances, read_matrix
+from viewchain.experiments.files.output import staged
+from viewchain.experiments.files.text import file_name
+from viewchain.models import InputError
+from viewchain.models.arrays import Floats, normalize
+from viewchain.models.naming_systems import gaussian_meanings, squared_distances
+from viewchain.simulations.efficiency.evaluation import Evaluation, EvaluationOptions, evaluate
+from viewchain.simulations.efficiency.findings import domain_finding
+from viewchain.simulations.efficiency.results import details, page_values, write_tables
+from viewchain.simulations.views.evidence import gather_names, model_for
+from viewchain.simulations.workers import Workers
 
 
 @dataclass(frozen=True)
@@ -81,8 +81,8 @@ def write_domains(
     workers: Workers,
 ) -> None:
     """One report for all. A named domain's tables go in a folder of its name."""
-    from simulations.efficiency.plane import Plane, information_plane
-    from simulations.reporting import Drawing, save_figures, write_page
+    from viewchain.simulations.efficiency.plane import Plane, information_plane
+    from viewchain.simulations.reporting import Drawing, save_figures, write_page
 
     with staged(out, "efficiency") as folder:
         sections, drawings = {}, {}

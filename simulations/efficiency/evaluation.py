@@ -6,13 +6,13 @@ from functools import partial
 
 import numpy as np
 
-from experiments.dataset.domains import Language
-from models import InputError, checks
-from models.arrays import Floats, normalize
-from models.efficiency import Efficiency, Frontier, curve_betas
-from models.naming_systems import least_informative_source, major_terms
-from models.rkk import RESTARTS, rkk_encoder
-from simulations.workers import Workers
+from viewchain.experiments.dataset.domains import Language
+from viewchain.models import InputError, checks
+from viewchain.models.arrays import Floats, normalize
+from viewchain.models.efficiency import Efficiency, Frontier, curve_betas
+from viewchain.models.naming_systems import least_informative_source, major_terms
+from viewchain.models.rkk import RESTARTS, rkk_encoder
+from viewchain.simulations.workers import Workers
 
 MODELS = {"ib": "IB", "ib_c": "IB-C", "rkk": "RKK+"}
 SOURCES = {"li": "Least informative", "uniform": "Uniform", "own": "Your own"}

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from models.resampling import mean_interval
-from simulations.efficiency.evaluation import Evaluation
+from viewchain.models.resampling import mean_interval
+from viewchain.simulations.efficiency.evaluation import Evaluation
 
 
 def loss_sentence(evaluation: Evaluation) -> str:

@@ -6,10 +6,18 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from models.arrays import Floats
-from models.naming_systems import complexity_accuracy
-from simulations.efficiency.evaluation import Evaluation
-from simulations.reporting import ACCENT, GRAY, INK, SMALLEST_TEXT, WARM, panel_figure, shortened
+from viewchain.models.arrays import Floats
+from viewchain.models.naming_systems import complexity_accuracy
+from viewchain.simulations.efficiency.evaluation import Evaluation
+from viewchain.simulations.reporting import (
+    ACCENT,
+    GRAY,
+    INK,
+    SMALLEST_TEXT,
+    WARM,
+    panel_figure,
+    shortened,
+)
 
 _MOST_LABELS = 8
 

@@ -8,11 +8,17 @@ from typing import Any
 
 import numpy as np
 
-import models
-from experiments.dataset.domains import Items
-from experiments.dataset.tables import write_table
-from simulations.efficiency.evaluation import MEASURES, MODELS, SOURCES, Evaluation, System
-from simulations.records import record, write_json
+from viewchain import models
+from viewchain.experiments.dataset.domains import Items
+from viewchain.experiments.files.tables import write_table
+from viewchain.simulations.efficiency.evaluation import (
+    MEASURES,
+    MODELS,
+    SOURCES,
+    Evaluation,
+    System,
+)
+from viewchain.simulations.records import record, write_json
 
 _POSITION = ("complexity", "accuracy")
 

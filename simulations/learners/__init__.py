@@ -1,11 +1,11 @@
 """Naming and iterated learning by language models, after Imel and Zaslavsky."""
 
-from simulations.learners.asking import Asker
-from simulations.learners.base import Answer, Learner, Picture, Question
-from simulations.learners.chains import ChainDesign, run_chains
-from simulations.learners.domains import Domain, color_domain, shepard_domain
-from simulations.learners.kinds import Connection, open_learner
-from simulations.learners.prompts import Prompts
+from viewchain.simulations.learners.asking import Asker
+from viewchain.simulations.learners.base import Answer, Learner, Picture, Question
+from viewchain.simulations.learners.chains import ChainDesign, run_chains
+from viewchain.simulations.learners.domains import Domain, color_domain, shepard_domain
+from viewchain.simulations.learners.kinds import Connection, open_learner
+from viewchain.simulations.learners.prompts import Prompts
 
 __all__ = [
     "Answer",

@@ -12,9 +12,9 @@ from typing import Any, BinaryIO
 
 from filelock import FileLock, Timeout
 
-from models import InputError
-from models.iterated_learning import MOST_UNANSWERED
-from simulations.learners.base import Answer, Learner, Question
+from viewchain.models import InputError
+from viewchain.models.iterated_learning import MOST_UNANSWERED
+from viewchain.simulations.learners.base import Answer, Learner, Question
 
 LOG_FILE = "answers.jsonl"
 

@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from experiments.dataset.learning import COLUMNS, Chain, LearningData, chain_rows
-from experiments.dataset.output import staged
-from experiments.dataset.tables import write_table
-from models.iterated_learning import counts_of
-from simulations.learners.chains import baseline_chains
-from simulations.learners.domains import Domain
-from simulations.learners.findings import learning_finding
-from simulations.learners.measures import MEASURES, SCORES, ChainScores
-from simulations.learners.neighbor import NearestNeighbor
-from simulations.learners.run_record import RunRecord
-from simulations.records import write_json
-from simulations.workers import Workers
+from viewchain.experiments.dataset.learning import COLUMNS, Chain, LearningData, chain_rows
+from viewchain.experiments.files.output import staged
+from viewchain.experiments.files.tables import write_table
+from viewchain.models.iterated_learning import counts_of
+from viewchain.simulations.learners.chains import baseline_chains
+from viewchain.simulations.learners.domains import Domain
+from viewchain.simulations.learners.findings import learning_finding
+from viewchain.simulations.learners.measures import MEASURES, SCORES, ChainScores
+from viewchain.simulations.learners.neighbor import NearestNeighbor
+from viewchain.simulations.learners.run_record import RunRecord
+from viewchain.simulations.records import write_json
+from viewchain.simulations.workers import Workers
 
 _GENERATION_COLUMNS = (
     "chain",
@@ -119,8 +119,8 @@ def _write_report(
     folder: Path,
     workers: Workers,
 ) -> None:
-    from simulations.learners import figures
-    from simulations.reporting import Drawing, save_figures, write_page
+    from viewchain.simulations.learners import figures
+    from viewchain.simulations.reporting import Drawing, save_figures, write_page
 
     draws: dict[str, Callable[[], Any]] = {
         "plane": partial(

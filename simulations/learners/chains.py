@@ -7,16 +7,21 @@ from functools import partial
 
 import numpy as np
 
-from experiments.dataset.learning import Chain, Generation, LearningData
-from experiments.stimuli.nonwords import draw_words
-from models import InputError
-from models.arrays import Ints
-from models.iterated_learning import EXAMPLES_PER_TERM, draw_examples, is_answered, random_system
-from simulations.learners.asking import Asker
-from simulations.learners.base import Part, Question
-from simulations.learners.domains import Domain
-from simulations.learners.neighbor import NearestNeighbor
-from simulations.learners.prompts import Prompts
+from viewchain.experiments.dataset.learning import Chain, Generation, LearningData
+from viewchain.experiments.stimuli.nonwords import draw_words
+from viewchain.models import InputError
+from viewchain.models.arrays import Ints
+from viewchain.models.iterated_learning import (
+    EXAMPLES_PER_TERM,
+    draw_examples,
+    is_answered,
+    random_system,
+)
+from viewchain.simulations.learners.asking import Asker
+from viewchain.simulations.learners.base import Part, Question
+from viewchain.simulations.learners.domains import Domain
+from viewchain.simulations.learners.neighbor import NearestNeighbor
+from viewchain.simulations.learners.prompts import Prompts
 
 MAX_QUESTIONS = 5_000_000
 

@@ -9,19 +9,19 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from experiments.dataset.domains import Items, Language, read_languages, read_source
-from experiments.dataset.files import file_hashes
-from experiments.dataset.learning import numbered_items
-from experiments.dataset.names import choose
-from experiments.dataset.wcs import Survey, chip_items
-from experiments.stimuli import circles
-from experiments.stimuli.chips import Chips, srgb
-from models import Frontier, InputError
-from models.arrays import Floats, Ints
-from models.naming_systems import gaussian_meanings, squared_distances
-from simulations.color.evaluation import WCS_RULES, ColorOptions
-from simulations.efficiency.evaluation import mean_source
-from simulations.learners.base import Part, Picture
+from viewchain.experiments.dataset.domains import Items, Language, read_languages, read_source
+from viewchain.experiments.dataset.learning import numbered_items
+from viewchain.experiments.dataset.wcs import Survey, chip_items
+from viewchain.experiments.files.names import choose
+from viewchain.experiments.files.text import file_hashes
+from viewchain.experiments.stimuli import circles
+from viewchain.experiments.stimuli.chips import Chips, srgb
+from viewchain.models import Frontier, InputError
+from viewchain.models.arrays import Floats, Ints
+from viewchain.models.naming_systems import gaussian_meanings, squared_distances
+from viewchain.simulations.color.evaluation import WCS_RULES, ColorOptions
+from viewchain.simulations.efficiency.evaluation import mean_source
+from viewchain.simulations.learners.base import Part, Picture
 
 _PICTURE_PIXELS = 224
 _CIRCLE_VARIANCE = 1  # of a meaning, in squared steps of the grid

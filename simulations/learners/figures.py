@@ -13,19 +13,19 @@ from matplotlib.figure import Figure, SubFigure
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
-from experiments.stimuli.chips import srgb
-from experiments.stimuli.circles import SIDE
-from models import complexity_accuracy
-from models.arrays import Floats, normalize
-from models.iterated_learning import encoder_of
-from models.resampling import mean_interval
-from simulations.color.controls import STEPS
-from simulations.color.portrait import centroids, palette_picture
-from simulations.efficiency.plane import draw_limit
-from simulations.learners.domains import Domain
-from simulations.learners.findings import count_chains
-from simulations.learners.measures import MEASURES, Row, is_alignment
-from simulations.reporting import (
+from viewchain.experiments.stimuli.chips import srgb
+from viewchain.experiments.stimuli.circles import SIDE
+from viewchain.models import complexity_accuracy
+from viewchain.models.arrays import Floats, normalize
+from viewchain.models.iterated_learning import encoder_of
+from viewchain.models.resampling import mean_interval
+from viewchain.simulations.color.controls import STEPS
+from viewchain.simulations.color.portrait import centroids, palette_picture
+from viewchain.simulations.efficiency.plane import draw_limit
+from viewchain.simulations.learners.domains import Domain
+from viewchain.simulations.learners.findings import count_chains
+from viewchain.simulations.learners.measures import MEASURES, Row, is_alignment
+from viewchain.simulations.reporting import (
     ACCENT,
     GRAY,
     INK,

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from models.resampling import mean_interval
-from simulations.learners.measures import ChainScores, Row
+from viewchain.models.resampling import mean_interval
+from viewchain.simulations.learners.measures import ChainScores, Row
 
 _BEST = "the best trade-off between simple and accurate naming"
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from importlib.util import find_spec
 from typing import Any
 
-from experiments.dataset.names import fold
-from models import InputError
-from simulations.learners.base import Learner
-from simulations.learners.neighbor import NearestNeighbor
+from viewchain.experiments.files.names import fold
+from viewchain.models import InputError
+from viewchain.simulations.learners.base import Learner
+from viewchain.simulations.learners.neighbor import NearestNeighbor
 
 
 @dataclass(frozen=True)
@@ -29,12 +29,12 @@ def open_learner(name: str, connection: Connection | None = None) -> Learner:
         return NearestNeighbor()
     if kind.lower() == "hf" and model:
         _require("local", "torch", "transformers")
-        from simulations.learners.local import LocalModel
+        from viewchain.simulations.learners.local import LocalModel
 
         return LocalModel(model)
     if kind.lower() == "openai" and model:
         _require("remote", "openai")
-        from simulations.learners.endpoint import Endpoint
+        from viewchain.simulations.learners.endpoint import Endpoint
 
         return Endpoint(model, connection or Connection())
     raise InputError(

@@ -13,9 +13,9 @@ import numpy as np
 import torch
 import transformers
 
-from models import InputError
-from simulations.learners.base import Answer, Hear, Question
-from simulations.learners.scoring import (
+from viewchain.models import InputError
+from viewchain.simulations.learners.base import Answer, Hear, Question
+from viewchain.simulations.learners.scoring import (
     Scores,
     Tokens,
     TreeScorer,

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from experiments.dataset.learning import LearningData
-from models import gnid
-from models.arrays import Floats, Ints, normalize
-from models.iterated_learning import counts_of, encoder_of
-from models.naming_systems import nids
-from models.resampling import mean_interval
-from simulations.color.controls import STEPS, rotate_hues
-from simulations.learners.domains import Domain
+from viewchain.experiments.dataset.learning import LearningData
+from viewchain.models import gnid
+from viewchain.models.arrays import Floats, Ints, normalize
+from viewchain.models.iterated_learning import counts_of, encoder_of
+from viewchain.models.naming_systems import nids
+from viewchain.models.resampling import mean_interval
+from viewchain.simulations.color.controls import STEPS, rotate_hues
+from viewchain.simulations.learners.domains import Domain
 
 MEASURES = {
     "complexity": "Complexity, bits",

@@ -8,15 +8,15 @@ from functools import partial
 import numpy as np
 from PIL import Image
 
-from experiments.stimuli.display import Display
-from experiments.stimuli.mesh import Mesh
-from experiments.stimuli.nonwords import draw_words
-from experiments.stimuli.sketch import sketch
-from models.arrays import Floats, Ints
-from simulations.learners.asking import Asker
-from simulations.learners.base import Part, Picture, Question
-from simulations.learners.domains import Domain
-from simulations.learners.prompts import Prompts
+from viewchain.experiments.stimuli.display import Display
+from viewchain.experiments.stimuli.mesh import Mesh
+from viewchain.experiments.stimuli.nonwords import draw_words
+from viewchain.experiments.stimuli.sketch import sketch
+from viewchain.models.arrays import Floats, Ints
+from viewchain.simulations.learners.asking import Asker
+from viewchain.simulations.learners.base import Part, Picture, Question
+from viewchain.simulations.learners.domains import Domain
+from viewchain.simulations.learners.prompts import Prompts
 
 _VIEW_PIXELS = 384
 

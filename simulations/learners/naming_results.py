@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from experiments.dataset.domains import Language, tally
-from experiments.dataset.output import staged
-from experiments.dataset.tables import write_table
-from experiments.dataset.views import QUATERNION
-from models.arrays import Floats, Ints
-from simulations.learners.base import Learner
-from simulations.learners.domains import Domain
-from simulations.learners.findings import naming_finding
-from simulations.learners.measures import SCORES, Row, score
-from simulations.learners.run_record import RunRecord
-from simulations.records import write_json
-from simulations.workers import Workers
+from viewchain.experiments.dataset.domains import Language, tally
+from viewchain.experiments.dataset.views import QUATERNION
+from viewchain.experiments.files.output import staged
+from viewchain.experiments.files.tables import write_table
+from viewchain.models.arrays import Floats, Ints
+from viewchain.simulations.learners.base import Learner
+from viewchain.simulations.learners.domains import Domain
+from viewchain.simulations.learners.findings import naming_finding
+from viewchain.simulations.learners.measures import SCORES, Row, score
+from viewchain.simulations.learners.run_record import RunRecord
+from viewchain.simulations.records import write_json
+from viewchain.simulations.workers import Workers
 
 
 def language_of(learner: Learner, words: Sequence[str], chosen: Ints) -> Language:
@@ -115,8 +115,8 @@ def _write_report(
     folder: Path,
     workers: Workers,
 ) -> None:
-    from simulations.learners import figures
-    from simulations.reporting import Drawing, save_figures, write_page
+    from viewchain.simulations.learners import figures
+    from viewchain.simulations.reporting import Drawing, save_figures, write_page
 
     maps = {f"{n}. {each.name}": each.counts for n, each in enumerate(languages, 1)}
     if domain.english:

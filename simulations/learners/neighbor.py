@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from models import InputError
-from simulations.learners.base import Answer, Hear, Question
+from viewchain.models import InputError
+from viewchain.simulations.learners.base import Answer, Hear, Question
 
 
 class NearestNeighbor:

@@ -7,13 +7,13 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from experiments.dataset.names import fold
-from experiments.dataset.wording import BLANK, check_text, read_toml, unknown_key
-from experiments.stimuli.nonwords import NONWORDS
-from models import InputError
-from simulations.learners.base import Part
+from viewchain.experiments.files.names import fold
+from viewchain.experiments.files.toml import BLANK, check_text, read_toml, unknown_key
+from viewchain.experiments.stimuli.nonwords import NONWORDS
+from viewchain.models import InputError
+from viewchain.simulations.learners.base import Part
 
-DEFAULTS = Path(str(files("simulations.learners") / "prompts.toml"))
+DEFAULTS = Path(str(files("viewchain.simulations.learners") / "prompts.toml"))
 _NEEDED = {"stimulus", "examples", "label"}
 
 

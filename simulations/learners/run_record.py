@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from simulations.learners.domains import Domain
-from simulations.records import record
+from viewchain.simulations.learners.domains import Domain
+from viewchain.simulations.records import record
 
 
 @dataclass(frozen=True)

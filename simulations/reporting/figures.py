@@ -13,10 +13,16 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
-from simulations.reporting import fonts
-from simulations.reporting.panels import Picture, cut_for_page
-from simulations.reporting.style import DPI_IN_FILE, DPI_IN_PAGE, GRAY, SMALLEST_TEXT, STYLE
-from simulations.workers import Workers
+from viewchain.simulations.reporting import fonts
+from viewchain.simulations.reporting.panels import Picture, cut_for_page
+from viewchain.simulations.reporting.style import (
+    DPI_IN_FILE,
+    DPI_IN_PAGE,
+    GRAY,
+    SMALLEST_TEXT,
+    STYLE,
+)
+from viewchain.simulations.workers import Workers
 
 _ONE_AT_A_TIME = threading.Lock()  # Matplotlib's style is shared by a worker's threads.
 _log = logging.getLogger("viewchain")

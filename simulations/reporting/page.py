@@ -20,7 +20,9 @@ def data_url(picture: Image.Image, kind: str, **options: Any) -> str:
 def write_page(template: str, path: Path, **values: Any) -> None:
     """Write one HTML file that needs no other."""
     pages = Environment(
-        loader=PackageLoader("simulations"), autoescape=True, undefined=StrictUndefined
+        loader=PackageLoader("viewchain.simulations"), autoescape=True, undefined=StrictUndefined
     )
-    pages.globals["layout_script"] = (files("static") / "report-layout.js").read_text("utf-8")
+    pages.globals["layout_script"] = (files("viewchain.static") / "report-layout.js").read_text(
+        "utf-8"
+    )
     path.write_text(pages.get_template(template).render(values), "utf-8")

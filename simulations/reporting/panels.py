@@ -8,8 +8,8 @@ import numpy as np
 from matplotlib.figure import Figure, SubFigure
 from PIL import Image, ImageOps
 
-from simulations.reporting.page import data_url
-from simulations.reporting.style import DPI_IN_FILE, DPI_IN_PAGE, WIDTH
+from viewchain.simulations.reporting.page import data_url
+from viewchain.simulations.reporting.style import DPI_IN_FILE, DPI_IN_PAGE, WIDTH
 
 
 class _PanelFigure(Figure):

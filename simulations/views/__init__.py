@@ -1,9 +1,9 @@
 """From memory and naming data on 3D views to their analyses, and to the fitted view model."""
 
-from simulations.views.analysis.measures import Analysis, AnalysisOptions, analyze_views
-from simulations.views.analysis.results import write_analysis
-from simulations.views.fitting.fit import Fit, ObjectFit, fit_views
-from simulations.views.fitting.results import write_results
+from viewchain.simulations.views.analysis.measures import Analysis, AnalysisOptions, analyze_views
+from viewchain.simulations.views.analysis.results import write_analysis
+from viewchain.simulations.views.fitting.fit import Fit, ObjectFit, fit_views
+from viewchain.simulations.views.fitting.results import write_results
 
 __all__ = [
     "Analysis",

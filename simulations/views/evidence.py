@@ -8,16 +8,16 @@ from typing import Protocol
 
 import numpy as np
 
-import models
-from experiments.dataset import DataSet, MemoryData, NamingData
-from experiments.dataset.cells import UNSTATED
-from models import CircleModel, InputError, ViewModel
-from models.arrays import Floats, Ints
-from models.convergence import Convergence, convergence
-from models.nameability import nameability
-from models.resampling import Nodes
-from models.rotations import roll_varies
-from models.spaces import Circle, Space, count_cells
+from viewchain import models
+from viewchain.experiments.dataset import DataSet, MemoryData, NamingData
+from viewchain.experiments.files.cells import UNSTATED
+from viewchain.models import CircleModel, InputError, ViewModel
+from viewchain.models.arrays import Floats, Ints
+from viewchain.models.convergence import Convergence, convergence
+from viewchain.models.nameability import nameability
+from viewchain.models.resampling import Nodes
+from viewchain.models.rotations import roll_varies
+from viewchain.models.spaces import Circle, Space, count_cells
 
 MIN_CHAINS = 10
 MIN_NAMED_VIEWS = 24

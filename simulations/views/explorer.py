@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from experiments.stimuli.display import Display
-from experiments.stimuli.mesh import Mesh
-from models.arrays import Floats
-from models.rotations import FACES, face_views, points_at, views_at
-from simulations.reporting import data_url
-from simulations.views.evidence import Chains
-from simulations.views.maps import carry
+from viewchain.experiments.stimuli.display import Display
+from viewchain.experiments.stimuli.mesh import Mesh
+from viewchain.models.arrays import Floats
+from viewchain.models.rotations import FACES, face_views, points_at, views_at
+from viewchain.simulations.reporting import data_url
+from viewchain.simulations.views.evidence import Chains
+from viewchain.simulations.views.maps import carry
 
 _MODULES = ("quaternion.js", "controls.js", "viewer.js", "explorer.js")
 _STEP_DEG = 3
@@ -51,7 +51,7 @@ def explorer_values(objects: list[dict[str, Any]]) -> dict[str, Any]:
     display, views = Display(), face_views()
     camera = {"distance": display.distance, "focal_length": _OBJECT_SIZE * display.focal_length}
     faces = [{"name": n, "position": at, "view": views[n].tolist()} for n, at in FACES.items()]
-    script = "".join((files("static") / module).read_text("utf-8") for module in _MODULES)
+    script = "".join((files("viewchain.static") / module).read_text("utf-8") for module in _MODULES)
     peaks = [layer["most"] for each in objects for layer in each["layers"]]
     return {
         "explorer": {

@@ -9,13 +9,13 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.lines import Line2D
 
-from models import Circle
-from models.arrays import Floats
-from simulations.reporting import ACCENT, SMALLEST_TEXT, WIDTH, panel_figure
-from simulations.views import maps
-from simulations.views.drawers import CircleDrawer, Drawer
-from simulations.views.drawers.base import DENSITY_LABEL, density_colors, density_ticks
-from simulations.views.evidence import Chains
+from viewchain.models import Circle
+from viewchain.models.arrays import Floats
+from viewchain.simulations.reporting import ACCENT, SMALLEST_TEXT, WIDTH, panel_figure
+from viewchain.simulations.views import maps
+from viewchain.simulations.views.drawers import CircleDrawer, Drawer
+from viewchain.simulations.views.drawers.base import DENSITY_LABEL, density_colors, density_ticks
+from viewchain.simulations.views.evidence import Chains
 
 MOST_VIEWS = 1000  # in one map
 MOST_CHAINS = 200  # as lines

@@ -10,8 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.text import Text
 
-from models.arrays import Floats
-from simulations.reporting import INK, SMALLEST_TEXT, shortened
+from viewchain.models.arrays import Floats
+from viewchain.simulations.reporting import INK, SMALLEST_TEXT, shortened
 
 _MOST_SPOTS = 60  # that are tried for a word before it is moved aside
 _GRID = np.mgrid[0:1:41j, 0:1:41j].reshape(2, -1).T  # over the axes, for a word that is moved aside

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-import models
-from models import SPHERE, Circle, InputError, Space, modes
-from models.arrays import Floats, Ints
-from models.rotations import FACES, azimuth_elevation
-from simulations.views.evidence import Chains
-from simulations.views.places import face_at, place_numbers
+from viewchain import models
+from viewchain.models import SPHERE, Circle, InputError, Space, modes
+from viewchain.models.arrays import Floats, Ints
+from viewchain.models.rotations import FACES, azimuth_elevation
+from viewchain.simulations.views.evidence import Chains
+from viewchain.simulations.views.places import face_at, place_numbers
 
 MODES = 6  # of 3D views, as in the paper
 ROLL_SD = 0.5  # radians

@@ -8,12 +8,12 @@ from matplotlib.axes import Axes
 from matplotlib.image import AxesImage
 from matplotlib.patches import Ellipse
 
-from models.arrays import Floats, normalize, unit
-from models.projection import pixel_points, project
-from models.rotations import FACES, matrices, roll
-from models.spaces import SO3, SPHERE, Space
-from simulations.reporting import ACCENT, GRAY, INK, WARM
-from simulations.views.labels import label
+from viewchain.models.arrays import Floats, normalize, unit
+from viewchain.models.projection import pixel_points, project
+from viewchain.models.rotations import FACES, matrices, roll
+from viewchain.models.spaces import SO3, SPHERE, Space
+from viewchain.simulations.reporting import ACCENT, GRAY, INK, WARM
+from viewchain.simulations.views.labels import label
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

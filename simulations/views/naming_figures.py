@@ -4,17 +4,17 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 
-import models
-from experiments.stimuli.mesh import Mesh
-from models.arrays import Floats
-from models.nameability import nameability
-from models.rotations import azimuth_elevation
-from models.semantics import embed
-from simulations.reporting import ACCENT, SMALLEST_TEXT, panel_figure, shortened
-from simulations.views.drawers import PANEL_HEIGHT, CircleDrawer, Drawer
-from simulations.views.evidence import Names
-from simulations.views.labels import name_regions
-from simulations.views.pictures import show_picture
+from viewchain import models
+from viewchain.experiments.stimuli.mesh import Mesh
+from viewchain.models.arrays import Floats
+from viewchain.models.nameability import nameability
+from viewchain.models.rotations import azimuth_elevation
+from viewchain.models.semantics import embed
+from viewchain.simulations.reporting import ACCENT, SMALLEST_TEXT, panel_figure, shortened
+from viewchain.simulations.views.drawers import PANEL_HEIGHT, CircleDrawer, Drawer
+from viewchain.simulations.views.evidence import Names
+from viewchain.simulations.views.labels import name_regions
+from viewchain.simulations.views.pictures import show_picture
 
 _MOST_WORDS = 30
 _INCHES_A_WORD = 0.13

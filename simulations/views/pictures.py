@@ -3,14 +3,14 @@
 from matplotlib.axes import Axes
 from matplotlib.figure import SubFigure
 
-from experiments.dataset import DataSet
-from experiments.dataset.folder import mesh_path
-from experiments.stimuli.display import Display
-from experiments.stimuli.mesh import Mesh
-from experiments.stimuli.sketch import sketch
-from models import Circle, InputError
-from models.arrays import Floats
-from simulations.reporting import shortened
+from viewchain.experiments.dataset import DataSet
+from viewchain.experiments.dataset.folder import mesh_path
+from viewchain.experiments.stimuli.display import Display
+from viewchain.experiments.stimuli.mesh import Mesh
+from viewchain.experiments.stimuli.sketch import sketch
+from viewchain.models import Circle, InputError
+from viewchain.models.arrays import Floats
+from viewchain.simulations.reporting import shortened
 
 _PIXELS = 200
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from models import SPHERE, Circle, Space
-from models.arrays import Floats, unit
-from models.rotations import FACES, azimuth_elevation
+from viewchain.models import SPHERE, Circle, Space
+from viewchain.models.arrays import Floats, unit
+from viewchain.models.rotations import FACES, azimuth_elevation
 
 _AT_A_FACE_DEG = 20
 _LOOK_AHEAD = np.radians(50)

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 
 from matplotlib.axes import Axes
 
-from models.arrays import Floats
-from models.modes import ROLLS_DEG, roll_axis
-from simulations.reporting import ACCENT, GRAY, SMALLEST_TEXT
-from simulations.views.drawers.base import DENSITY_LABEL
-from simulations.views.landmarks import Mode
+from viewchain.models.arrays import Floats
+from viewchain.models.modes import ROLLS_DEG, roll_axis
+from viewchain.simulations.reporting import ACCENT, GRAY, SMALLEST_TEXT
+from viewchain.simulations.views.drawers.base import DENSITY_LABEL
+from viewchain.simulations.views.landmarks import Mode
 
 # The axis runs from −90° to 270°, so that neither upright nor upside down is cut in half.
 _ROLLS = (ROLLS_DEG + 90) % 360 - 90

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from experiments.dataset import DataSet, MemoryData, Trials
-from models import SO3, Circle, InputError, Space, positions
-from models.resampling import MIN_PEOPLE
-from models.rotations import roll_varies
-from models.steps.data import Steps
+from viewchain.experiments.dataset import DataSet, MemoryData, Trials
+from viewchain.models import SO3, Circle, InputError, Space, positions
+from viewchain.models.resampling import MIN_PEOPLE
+from viewchain.models.rotations import roll_varies
+from viewchain.models.steps.data import Steps
 
 MIN_STEPS = 50
 WELL_COVERED = 0.7  # the share of the space that stimuli must come near

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from simulations.views.step_data import WELL_COVERED
+from viewchain.simulations.views.step_data import WELL_COVERED
 
 MATCHING = "These are matching-control data, so they show the controls' bias and not memory's."
 

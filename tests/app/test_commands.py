@@ -10,7 +10,7 @@ import pytest
 import trimesh
 from PIL import Image
 
-from experiments.study import load_study
+from viewchain.experiments.design.study import load_study
 
 ROOT = Path(__file__).parents[2]
 
@@ -81,7 +81,7 @@ def test_a_bad_output_folder_is_refused_before_the_work(run, tmp_path):
 
 def test_quick_commands_import_nothing_heavy(lab):
     probe = (
-        "import atexit, sys; from app.cli import main; "
+        "import atexit, sys; from viewchain.app.cli import main; "
         "atexit.register(lambda: print(*sys.modules, sep='\\n')); main(sys.argv[1:])"
     )
     heavy = {"alembic", "flask", "joblib", "matplotlib", "scipy", "sklearn", "torch"}

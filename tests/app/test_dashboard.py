@@ -7,9 +7,9 @@ import pytest
 from PIL import Image
 from sqlalchemy import event
 
-from models import views_at
-from models.projection import project
 from tests.experiments.lab import lose_database, reproduction
+from viewchain.models import views_at
+from viewchain.models.projection import project
 
 
 def csrf(page):

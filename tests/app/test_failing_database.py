@@ -12,10 +12,10 @@ import psycopg
 import pytest
 import urllib3
 
-from app.server import serving
-from experiments import database
 from tests.conftest import lacking
 from tests.experiments.lab import Lab, files_holding
+from viewchain.app.server import serving
+from viewchain.experiments.database import connection as database
 
 
 @contextmanager

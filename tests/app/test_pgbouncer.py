@@ -14,11 +14,11 @@ import pytest
 import urllib3
 from sqlalchemy import make_url
 
-from app.bot_client import Habits, run_bots
-from app.server import serving
 from benchmarks.processes import free_port
 from tests.conftest import lacking
 from tests.experiments.lab import assert_chains_whole
+from viewchain.app.bot_client import Habits, run_bots
+from viewchain.app.server import serving
 
 pytestmark = pytest.mark.parametrize("empty_database", ["postgresql"], indirect=True)
 

@@ -8,11 +8,11 @@ from contextlib import ExitStack
 
 import pytest
 
-from app.bot_client import Client, Habits, run_bots
-from app.server import serving
 from benchmarks.processes import ServerProcess
-from experiments.fingerprints import digest
 from tests.experiments.lab import assert_chains_whole
+from viewchain.app.bot_client import Client, Habits, run_bots
+from viewchain.app.server import serving
+from viewchain.experiments.database.fingerprints import digest
 
 UNRELIABLE = Habits(dropout=0.3, silent=0.5, repeats=0.2, patience_s=60)
 

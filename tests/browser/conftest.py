@@ -4,12 +4,12 @@ from contextlib import ExitStack, closing
 import pytest
 from playwright.sync_api import sync_playwright
 
-from app.server import serving
-from experiments.database import Database
-from experiments.study import create_study
 from tests.browser.participant import Participant
 from tests.conftest import lacking
 from tests.experiments.lab import rows
+from viewchain.app.server import serving
+from viewchain.experiments.database.connection import Database
+from viewchain.experiments.design.study import create_study
 
 FLAGS = ["--disable-background-networking", "--disable-quic", "--enable-unsafe-swiftshader"]
 QUICK = {"exposure_ms": 400, "blank_ms": 200, "practice_trials": 0, "trials_per_participant": 1}

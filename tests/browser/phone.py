@@ -1,6 +1,6 @@
 """Whether a report can be read on a phone."""
 
-from simulations.reporting.style import DPI_IN_PAGE
+from viewchain.simulations.reporting.style import DPI_IN_PAGE
 
 PHONE = {"width": 390, "height": 844}
 

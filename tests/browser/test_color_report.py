@@ -7,12 +7,12 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from experiments.dataset.wcs import Survey, read_wcs
-from simulations.color import ColorOptions, evaluate_color, write_color
-from simulations.efficiency import EvaluationOptions
 from tests.browser.phone import assert_readable_on_a_phone
 from tests.browser.reading import assert_explained_before_use, finding
 from tests.simulations.legible import checking_text_sizes
+from viewchain.experiments.dataset.wcs import Survey, read_wcs
+from viewchain.simulations.color import ColorOptions, evaluate_color, write_color
+from viewchain.simulations.efficiency import EvaluationOptions
 
 
 def test_the_reader_slides_through_beta_and_picks_a_language(shared, visitor, tmp_path):

@@ -8,11 +8,11 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from benchmarks.processes import ServerProcess, free_port
-from experiments.study import create_study
 from tests.browser.conftest import QUICK
 from tests.browser.test_live import link
 from tests.conftest import lacking
 from tests.experiments.lab import PROLIFIC, prolific_ids
+from viewchain.experiments.design.study import create_study
 
 PAGE = Path(__file__).parents[2] / "docs" / "deployment.md"
 

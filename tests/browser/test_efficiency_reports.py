@@ -4,21 +4,27 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from experiments.dataset.domains import Items, Language, read_languages
-from experiments.dataset.learning import read_learning
-from experiments.dataset.wcs import chip_items, read_wcs
-from models.naming_systems import gaussian_meanings
-from simulations.efficiency import EvaluationOptions, evaluate
-from simulations.efficiency.domains import Domain, write_domains
-from simulations.learners import Asker, ChainDesign, color_domain, open_learner, run_chains
-from simulations.learners.chain_results import score_chains, write_chains
-from simulations.learners.domains import shepard_domain
-from simulations.learners.figures import by_generation
-from simulations.learners.findings import learning_finding, naming_finding
-from simulations.learners.naming_results import write_color_naming
 from tests.browser.phone import assert_readable_on_a_phone
 from tests.browser.reading import assert_explained_before_use, finding
 from tests.simulations.legible import checking_text_sizes
+from viewchain.experiments.dataset.domains import Items, Language, read_languages
+from viewchain.experiments.dataset.learning import read_learning
+from viewchain.experiments.dataset.wcs import chip_items, read_wcs
+from viewchain.models.naming_systems import gaussian_meanings
+from viewchain.simulations.efficiency import EvaluationOptions, evaluate
+from viewchain.simulations.efficiency.domains import Domain, write_domains
+from viewchain.simulations.learners import (
+    Asker,
+    ChainDesign,
+    color_domain,
+    open_learner,
+    run_chains,
+)
+from viewchain.simulations.learners.chain_results import score_chains, write_chains
+from viewchain.simulations.learners.domains import shepard_domain
+from viewchain.simulations.learners.figures import by_generation
+from viewchain.simulations.learners.findings import learning_finding, naming_finding
+from viewchain.simulations.learners.naming_results import write_color_naming
 
 
 @pytest.fixture

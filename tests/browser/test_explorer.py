@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from models import ViewModel
-from simulations.reporting import write_page
-from simulations.views.evidence import gather_chains
-from simulations.views.explorer import explorer_object, explorer_values
 from tests.simulations.small_data import of_3d_views
+from viewchain.models import ViewModel
+from viewchain.simulations.reporting import write_page
+from viewchain.simulations.views.evidence import gather_chains
+from viewchain.simulations.views.explorer import explorer_object, explorer_values
 
 OPACITY = """() => {
   const veil = document.getElementById("veil");

@@ -6,8 +6,8 @@ import time
 
 from playwright.sync_api import expect
 
-from experiments.dataset.learning import read_learning
-from experiments.dataset.wcs import read_chips
+from viewchain.experiments.dataset.learning import read_learning
+from viewchain.experiments.dataset.wcs import read_chips
 
 
 def seen(page, count):

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from models import angle_between, views_at
+from viewchain.models import angle_between, views_at
 
 
 def test_a_canonical_view_is_where_the_person_turned_it(serve, visitor, trials):

@@ -6,10 +6,10 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks import planted
-from experiments.dataset import DataSet
-from experiments.study import BUILT_IN
-from models import ViewModel
-from simulations.views import (
+from viewchain.experiments.dataset import DataSet
+from viewchain.experiments.design.study import BUILT_IN
+from viewchain.models import ViewModel
+from viewchain.simulations.views import (
     AnalysisOptions,
     analyze_views,
     fit_views,

@@ -8,22 +8,22 @@ import numpy as np
 import pytest
 
 from benchmarks import planted
-from experiments.study import BUILT_IN
-from models import SO3, Circle
-from simulations.reporting import figures
-from simulations.views import (
+from tests.browser.phone import assert_readable_on_a_phone
+from tests.browser.reading import finding
+from tests.simulations.legible import assert_no_small_text
+from tests.simulations.small_data import of_3d_views, on_a_circle
+from viewchain.experiments.design.study import BUILT_IN
+from viewchain.models import SO3, Circle
+from viewchain.simulations.reporting import figures
+from viewchain.simulations.views import (
     AnalysisOptions,
     analyze_views,
     fit_views,
     write_analysis,
     write_results,
 )
-from simulations.views.evidence import model_for
-from simulations.workers import Workers
-from tests.browser.phone import assert_readable_on_a_phone
-from tests.browser.reading import finding
-from tests.simulations.legible import assert_no_small_text
-from tests.simulations.small_data import of_3d_views, on_a_circle
+from viewchain.simulations.views.evidence import model_for
+from viewchain.simulations.workers import Workers
 
 SIZES = {"lattice_points": 100, "fine_points": 360}
 OF_ROLL = r"\b(roll|upright|upside|sideways)\b"

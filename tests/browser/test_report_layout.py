@@ -4,10 +4,10 @@ import pytest
 from jinja2 import DictLoader
 from matplotlib.figure import Figure
 
-from simulations.reporting import WIDTH, Drawing, panel_figure, save_figures, write_page
-from simulations.reporting import page as pages
-from simulations.workers import Workers
 from tests.browser.phone import assert_readable_on_a_phone
+from viewchain.simulations.reporting import WIDTH, Drawing, panel_figure, save_figures, write_page
+from viewchain.simulations.reporting import page as pages
+from viewchain.simulations.workers import Workers
 
 WIDE_TABLE = """<details><summary>More</summary><table id="wide">
   <tr><th rowspan="2">Object</th><th colspan="2">Responses</th><th colspan="6">Tests</th></tr>
@@ -24,7 +24,7 @@ def show(visitor, tmp_path, monkeypatch):
     """Opens a report with the given body, which may call `figure` on the given drawings."""
 
     def show(body, **draws):
-        ours = pages.PackageLoader("simulations")
+        ours = pages.PackageLoader("viewchain.simulations")
         sources = {name: ours.get_source(None, name)[0] for name in ("report.html", "parts.html")}
         sources["test.html"] = (
             '{% extends "report.html" %}{% from "parts.html" import figure %}'

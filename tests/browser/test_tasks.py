@@ -3,8 +3,8 @@ import pytest
 from playwright.sync_api import expect
 from scipy.spatial.transform import Rotation
 
-from models import angle_between
 from tests.browser.conftest import FLAGS, chromium
+from viewchain.models import angle_between
 
 
 def overlap(first, second):

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from experiments.stimuli.display import Display
-from experiments.stimuli.mesh import Mesh
-from experiments.stimuli.offscreen import render_views
-from experiments.study import BUILT_IN, load_study
 from tests.browser.test_tasks import overlap
+from viewchain.experiments.design.study import BUILT_IN, load_study
+from viewchain.experiments.stimuli.display import Display
+from viewchain.experiments.stimuli.mesh import Mesh
+from viewchain.experiments.stimuli.offscreen import render_views
 
 
 @pytest.mark.usefixtures("opengl")

@@ -10,20 +10,20 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 from sqlalchemy import select
 
-from app.web import create_app
-from app.web.site import Site
-from experiments import tables
-from experiments.admission import Admission, Entry
-from experiments.bots import Bot
-from experiments.completion import complete
-from experiments.fingerprints import digest
-from experiments.launch import launch, open_pilot
-from experiments.payments.ledger import Ledger
-from experiments.refusals import Refused
-from experiments.roster import roster
-from experiments.router import Router
-from experiments.store import open_store
-from experiments.study import create_study, load_study
+from viewchain.app.web import create_app
+from viewchain.app.web.site import Site
+from viewchain.experiments.database import tables
+from viewchain.experiments.database.fingerprints import digest
+from viewchain.experiments.design.study import create_study, load_study
+from viewchain.experiments.people.ledger import Ledger
+from viewchain.experiments.people.roster import roster
+from viewchain.experiments.refusals import Refused
+from viewchain.experiments.running.launch import launch, open_pilot
+from viewchain.experiments.session.admission import Admission, Entry
+from viewchain.experiments.session.completion import complete
+from viewchain.experiments.session.router import Router
+from viewchain.experiments.store.opening import open_store
+from viewchain.experiments.tasks.bot import Bot
 
 
 class Lab:

@@ -1,8 +1,8 @@
 import pytest
 
-from experiments.admission import Device
-from experiments.refusals import Refused
 from tests.experiments.lab import PROLIFIC, prolific_ids
+from viewchain.experiments.refusals import Refused
+from viewchain.experiments.session.admission import Device
 
 BROWSER = "0" * 32
 

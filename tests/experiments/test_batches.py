@@ -2,8 +2,8 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from experiments.refusals import Refused
-from experiments.tables import metadata
+from viewchain.experiments.database.tables import metadata
+from viewchain.experiments.refusals import Refused
 
 
 def test_migrations_build_the_tables_that_the_code_expects(lab):

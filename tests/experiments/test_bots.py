@@ -3,9 +3,9 @@ from collections import Counter
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from experiments.bots import Bot
-from experiments.tasks.naming import WORDS
-from models import angle_between, positions, random_views, roll, views_at
+from viewchain.experiments.tasks.bot import Bot
+from viewchain.experiments.tasks.naming import WORDS
+from viewchain.models import angle_between, positions, random_views, roll, views_at
 
 
 def test_memory_drifts_to_the_faces_upright_or_upside_down():

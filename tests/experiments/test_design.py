@@ -5,11 +5,13 @@ import json
 import pytest
 from sqlalchemy.exc import IntegrityError
 
-from experiments import design, study, tables
-from experiments.offers import Offer
-from experiments.settings import Question, Terms
-from experiments.stimuli.display import Display
-from experiments.tasks import TASKS
+from viewchain.experiments.database import tables
+from viewchain.experiments.design import stored as design
+from viewchain.experiments.design import study
+from viewchain.experiments.design.settings import Question, Terms
+from viewchain.experiments.recruitment.offers import Offer
+from viewchain.experiments.stimuli.display import Display
+from viewchain.experiments.tasks import TASKS
 
 COMMON = (
     "trials_per_participant practice_trials practice_pass_mark max_practice_trials "

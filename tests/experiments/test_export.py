@@ -4,12 +4,12 @@ import json
 import numpy as np
 import pytest
 
-from experiments.dataset import read_dataset
-from experiments.export import export
-from experiments.stimuli.mesh import Mesh
-from experiments.study import BUILT_IN
-from experiments.tables import Cohort
-from models import InputError, angle_between, views_at
+from viewchain.experiments.database.tables import Cohort
+from viewchain.experiments.dataset import read_dataset
+from viewchain.experiments.design.study import BUILT_IN
+from viewchain.experiments.running.export import export
+from viewchain.experiments.stimuli.mesh import Mesh
+from viewchain.models import InputError, angle_between, views_at
 
 
 def table(path):

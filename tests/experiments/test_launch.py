@@ -2,13 +2,13 @@ from decimal import Decimal
 
 import pytest
 
-from experiments.offers import all_offers
-from experiments.stimuli.mesh import Mesh
-from experiments.study import BUILT_IN, DEFAULTS, create_study
-from experiments.tasks import TASKS
-from models import InputError
 from tests.experiments.lab import PROLIFIC, prolific_ids
 from tests.experiments.test_admission import refusal
+from viewchain.experiments.design.study import BUILT_IN, DEFAULTS, create_study
+from viewchain.experiments.recruitment.offers import all_offers
+from viewchain.experiments.stimuli.mesh import Mesh
+from viewchain.experiments.tasks import TASKS
+from viewchain.models import InputError
 
 
 def test_every_problem_is_named_and_nothing_is_launched(make_lab, run):

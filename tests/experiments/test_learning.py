@@ -1,12 +1,12 @@
 import pytest
 
-from experiments.bots import Bot
-from experiments.dataset.learning import read_learning
-from experiments.export import export
-from experiments.refusals import Refused
-from experiments.study import create_study
-from models import InputError
 from tests.conftest import csv_rows
+from viewchain.experiments.dataset.learning import read_learning
+from viewchain.experiments.design.study import create_study
+from viewchain.experiments.refusals import Refused
+from viewchain.experiments.running.export import export
+from viewchain.experiments.tasks.bot import Bot
+from viewchain.models import InputError
 
 
 @pytest.fixture

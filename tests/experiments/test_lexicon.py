@@ -2,10 +2,10 @@
 
 import pytest
 
-from experiments.dataset.tables import write_table
-from experiments.dataset.word_list import read_word_list
-from experiments.lexicon import read_lexicon, write_lexicon
-from models import InputError
+from viewchain.experiments.dataset.lexicon import read_lexicon, write_lexicon
+from viewchain.experiments.dataset.word_list import read_word_list
+from viewchain.experiments.files.tables import write_table
+from viewchain.models import InputError
 
 
 def word_list(folder, *cells):

@@ -4,10 +4,10 @@ import time
 
 import pytest
 
-from experiments import uptime
-from experiments.refusals import Refused
 from tests.experiments.lab import lose_database
 from tests.experiments.test_admission import refusal
+from viewchain.experiments.recruitment import uptime
+from viewchain.experiments.refusals import Refused
 
 
 @pytest.fixture

@@ -1,9 +1,9 @@
 import pytest
 
-from experiments.dataset import read_dataset
-from experiments.export import export
 from tests.experiments.lab import PROLIFIC, assert_chains_whole, prolific_ids, reproduction
 from tests.experiments.test_export import table
+from viewchain.experiments.dataset import read_dataset
+from viewchain.experiments.running.export import export
 
 
 def answer_all(person, errors):

@@ -9,10 +9,6 @@ from pathlib import Path
 
 import pytest
 
-from app.bot_client import Habits, run_bots
-from app.server import serving
-from experiments.backups import back_up, new_backup_path
-from experiments.database import Database, DatabaseUnavailableError
 from tests.conftest import sqlite_only
 from tests.experiments.lab import (
     PROLIFIC,
@@ -22,6 +18,10 @@ from tests.experiments.lab import (
     prolific_ids,
     rows,
 )
+from viewchain.app.bot_client import Habits, run_bots
+from viewchain.app.server import serving
+from viewchain.experiments.database.backups import back_up, new_backup_path
+from viewchain.experiments.database.connection import Database, DatabaseUnavailableError
 
 RELIABLE = Habits(dropout=0, patience_s=30)
 
@@ -77,7 +77,7 @@ def test_the_old_database_is_set_aside_whole_and_what_only_it_has_is_told(make_l
 def test_a_stopped_server_leaves_every_answer_in_the_one_file(make_lab, tmp_path, ending):
     lab = make_lab(memory={"chains": 60, "trials_per_participant": 20})
     lab.store.close()
-    command = [sys.executable, "-m", "app", "serve", lab.folder, "--port", "0"]
+    command = [sys.executable, "-m", "viewchain", "serve", lab.folder, "--port", "0"]
     # A test run in the background ignores Ctrl-C, and its children would inherit that.
     hear_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
     with subprocess.Popen(

@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 from sqlalchemy.exc import IntegrityError
 
-from experiments import tables
-from experiments.refusals import Refused
 from tests.conftest import sqlite_only
 from tests.experiments.lab import assert_chains_whole, reproduction
 from tests.models.test_geometry import uniformity_p
+from viewchain.experiments.database import tables
+from viewchain.experiments.refusals import Refused
 
 
 @pytest.fixture
@@ -152,7 +152,7 @@ def test_a_failure_while_advancing_stores_nothing(one_chain, monkeypatch):
     person = one_chain.join()
     trial = person.trial()
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr("experiments.money.trial_bonus", lambda *_: 1 / 0)
+        patch.setattr("viewchain.experiments.money.trial_bonus", lambda *_: 1 / 0)
         person.answer(trial)
     assert fates(one_chain) == [("chain", "live")] and one_chain.rows("chains")[0].depth == 0
     assert person.answer(trial)["feedback"]["hit"]

@@ -12,16 +12,6 @@ from typing import NamedTuple
 import pytest
 from sqlalchemy import event
 
-from experiments.backups import back_up, new_backup_path
-from experiments.exclusion import exclude
-from experiments.gates import Door, set_door
-from experiments.payments import bulk_files, prolific
-from experiments.payments.prolific_api import ProlificApi
-from experiments.refusals import Refused
-from experiments.restore import restore
-from experiments.roster import people_called
-from experiments.withdrawal import find_withdrawal, withdraw
-from models import InputError
 from tests.experiments.lab import (
     PROLIFIC,
     assert_chains_whole,
@@ -31,6 +21,16 @@ from tests.experiments.lab import (
     reproduction,
 )
 from tests.experiments.payments.mock_prolific import MockProlific
+from viewchain.experiments.database.backups import back_up, new_backup_path
+from viewchain.experiments.people import bulk_files, prolific
+from viewchain.experiments.people.prolific_api import ProlificApi
+from viewchain.experiments.people.roster import people_called
+from viewchain.experiments.people.withdrawal import find_withdrawal, withdraw
+from viewchain.experiments.recruitment.gates import Door, set_door
+from viewchain.experiments.refusals import Refused
+from viewchain.experiments.routing.exclusion import exclude
+from viewchain.experiments.running.restore import restore
+from viewchain.models import InputError
 
 STUDY = prolific_ids(1)["STUDY_ID"]
 TRIALS = 4

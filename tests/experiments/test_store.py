@@ -9,14 +9,14 @@ import sys
 import pytest
 from sqlalchemy import Column, MetaData, Text, inspect
 
-from experiments import schema, tables
-from experiments.database import Database
-from experiments.store import open_store
-from experiments.study import create_study
-from migrations.__main__ import draft_revision
-from models import InputError
 from tests.conftest import csv_rows, lacking, sqlite_only
 from tests.experiments.lab import assert_chains_whole, everything, lose_database
+from viewchain.experiments.database import schema, tables
+from viewchain.experiments.database.connection import Database
+from viewchain.experiments.design.study import create_study
+from viewchain.experiments.store.opening import open_store
+from viewchain.migrations.__main__ import draft_revision
+from viewchain.models import InputError
 
 
 @pytest.fixture
@@ -136,7 +136,7 @@ def test_a_read_only_study_can_be_exported(lab, tmp_path, still_open):
     lab.join().work()
     if not still_open:
         lab.store.close()
-    command = [sys.executable, "-m", "app"]
+    command = [sys.executable, "-m", "viewchain"]
     if os.name != "posix":
         pytest.skip("needs POSIX permissions")
     if os.geteuid() == 0:  # Permissions mean nothing to root until it gives up overriding them.

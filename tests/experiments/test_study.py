@@ -2,12 +2,12 @@ import unicodedata
 
 import pytest
 
-from experiments.dataset import read_dataset
-from experiments.export import export
-from experiments.settings import Settings
-from experiments.stimuli.mesh import Mesh
-from experiments.study import BUILT_IN, create_study, edit_settings, load_study
-from models import InputError
+from viewchain.experiments.dataset import read_dataset
+from viewchain.experiments.design.settings import Settings
+from viewchain.experiments.design.study import BUILT_IN, create_study, edit_settings, load_study
+from viewchain.experiments.running.export import export
+from viewchain.experiments.stimuli.mesh import Mesh
+from viewchain.models import InputError
 
 
 @pytest.fixture

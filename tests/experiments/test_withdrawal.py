@@ -5,9 +5,6 @@ from contextlib import closing, contextmanager
 import psycopg
 import pytest
 
-from experiments import database
-from experiments.export import export
-from experiments.refusals import Refused
 from tests.conftest import sqlite_only
 from tests.experiments.lab import (
     assert_chains_whole,
@@ -18,6 +15,9 @@ from tests.experiments.lab import (
 from tests.experiments.test_admission import refusal
 from tests.experiments.test_export import table
 from tests.experiments.test_quality import iterations
+from viewchain.experiments.database import connection as database
+from viewchain.experiments.refusals import Refused
+from viewchain.experiments.running.export import export
 
 SONA = {"recruiter": "sona", "memory": {"completion_url": "https://x.test/?credit_token=t"}}
 CODE = {"survey_code": "4815162342"}

@@ -3,9 +3,9 @@ import json
 
 import pytest
 
-from experiments.dataset import read_dataset
-from experiments.refusals import Refused
-from experiments.study import load_study
+from viewchain.experiments.dataset import read_dataset
+from viewchain.experiments.design.study import load_study
+from viewchain.experiments.refusals import Refused
 
 SMALL = {"words": {"responses": 3, "min_words": 2}, "canonical": {"responses": 2}}
 

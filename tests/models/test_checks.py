@@ -7,10 +7,10 @@ import pytest
 from scipy.spatial.distance import jensenshannon
 from scipy.stats import entropy
 
-import models
-from experiments.dataset.domains import Language
-from models import SO3, SPHERE, Circle, Comparison, Frontier, InputError
-from simulations.efficiency import evaluate
+from viewchain import models
+from viewchain.experiments.dataset.domains import Language
+from viewchain.models import SO3, SPHERE, Circle, Comparison, Frontier, InputError
+from viewchain.simulations.efficiency import evaluate
 
 RNG = np.random.default_rng(0)
 LATTICE = models.fibonacci_lattice(12)

@@ -6,9 +6,9 @@ from scipy.interpolate import RBFInterpolator
 from sklearn.metrics import normalized_mutual_info_score
 
 from benchmarks import textbook
-from models import Frontier, gnid, ib_curve, least_informative_source, nid, rkk_encoder
-from models.efficiency import curve_betas
-from models.naming_systems import (
+from viewchain.models import Frontier, gnid, ib_curve, least_informative_source, nid, rkk_encoder
+from viewchain.models.efficiency import curve_betas
+from viewchain.models.naming_systems import (
     complexity_accuracy,
     gaussian_meanings,
     interpolate,

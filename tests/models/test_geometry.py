@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 from scipy.spatial.transform import Rotation
 
-from models import SPHERE, histograms, rotations, spaces
+from viewchain.models import SPHERE, histograms, rotations, spaces
 
 
 @pytest.fixture

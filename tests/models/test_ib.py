@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.stats import entropy
 
 from benchmarks import textbook
-from models import InputError, ib_curve, reconstructions
+from viewchain.models import InputError, ib_curve, reconstructions
 
 BETAS = [1.05, 1.3, 2, 3.5, 6, 10, 30, 500]
 

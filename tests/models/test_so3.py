@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-import models
-from models import SO3
+from viewchain import models
+from viewchain.models import SO3
 
 VIEWS = Rotation.random(2000, rng=0)
 

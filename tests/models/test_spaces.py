@@ -3,8 +3,8 @@ import pytest
 from scipy import stats
 from scipy.spatial.transform import Rotation
 
-import models
-from models import SO3, SPHERE, Circle, InputError
+from viewchain import models
+from viewchain.models import SO3, SPHERE, Circle, InputError
 
 SPACES = [SPHERE, SO3, Circle(), Circle(180)]
 

@@ -6,14 +6,14 @@ from scipy.spatial.distance import jensenshannon
 from scipy.stats import entropy
 from sklearn.metrics import silhouette_score
 
-import models
 from benchmarks import planted, textbook
-from models import SO3, SPHERE, modes
-from models.agglomerative import agglomerative_curve
-from models.chains import chain_beliefs, trace_chains
-from models.divergence_tests import divergence_tests
-from models.nameability import entropy_along_chains, nameability
-from models.resampling import Nodes, p_value
+from viewchain import models
+from viewchain.models import SO3, SPHERE, modes
+from viewchain.models.agglomerative import agglomerative_curve
+from viewchain.models.chains import chain_beliefs, trace_chains
+from viewchain.models.divergence_tests import divergence_tests
+from viewchain.models.nameability import entropy_along_chains, nameability
+from viewchain.models.resampling import Nodes, p_value
 
 LATTICE, FINE = SPHERE.lattice(100), SPHERE.lattice(500)
 

@@ -6,16 +6,16 @@ import numpy as np
 import pytest
 from scipy import optimize, stats
 
-from models import SO3, SPHERE, Circle
-from models.steps.axes import axes_candidates
-from models.steps.data import Steps
-from models.steps.estimates import Lead
-from models.steps.factors import Factor, Table
-from models.steps.fitting import FactorFit, fit_factor
-from models.steps.free import fit_free
-from models.steps.held_out import Baseline, cross_validate, fit_candidates
-from models.steps.likelihood import StepLikelihood
-from models.steps.windows import Windows
+from viewchain.models import SO3, SPHERE, Circle
+from viewchain.models.steps.axes import axes_candidates
+from viewchain.models.steps.data import Steps
+from viewchain.models.steps.estimates import Lead
+from viewchain.models.steps.factors import Factor, Table
+from viewchain.models.steps.fitting import FactorFit, fit_factor
+from viewchain.models.steps.free import fit_free
+from viewchain.models.steps.held_out import Baseline, cross_validate, fit_candidates
+from viewchain.models.steps.likelihood import StepLikelihood
+from viewchain.models.steps.windows import Windows
 
 CIRCLE = Circle()
 LATTICES = {CIRCLE: CIRCLE.lattice(120), SPHERE: SPHERE.lattice(324), SO3: SO3.lattice(1200)}

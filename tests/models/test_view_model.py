@@ -4,9 +4,9 @@ from scipy.spatial.distance import jensenshannon
 from scipy.spatial.transform import Rotation
 from scipy.special import softmax
 
-import models
 from benchmarks import textbook
-from models import SPHERE
+from viewchain import models
+from viewchain.models import SPHERE
 
 LATTICE, FINE = models.fibonacci_lattice(120), models.fibonacci_lattice(800)
 

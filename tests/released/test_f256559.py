@@ -10,10 +10,6 @@ import pytest
 from sqlalchemy import MetaData, select
 from werkzeug.security import check_password_hash
 
-from experiments.dataset import read_dataset
-from experiments.logins import get_password_hash
-from experiments.store import connect
-from experiments.study import edit_settings
 from tests.conftest import csv_rows, sqlite_only
 from tests.experiments.lab import (
     Lab,
@@ -24,6 +20,10 @@ from tests.experiments.lab import (
     prolific_ids,
 )
 from tests.experiments.test_admission import refusal
+from viewchain.experiments.dataset import read_dataset
+from viewchain.experiments.design.study import edit_settings
+from viewchain.experiments.store.logins import get_password_hash
+from viewchain.experiments.store.opening import connect
 
 LEAVERS_TRACES = ["words-of-the-leaver", "reason-for-the-leaver", prolific_ids(2)["PROLIFIC_PID"]]
 

@@ -1,8 +1,8 @@
 import pytest
 
 from benchmarks.simulated import write_dataset
-from experiments.dataset import read_dataset
-from experiments.tasks import Memory, Naming
+from viewchain.experiments.dataset import read_dataset
+from viewchain.experiments.tasks import Memory, Naming
 
 
 @pytest.fixture(scope="package")

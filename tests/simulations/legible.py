@@ -7,9 +7,9 @@ import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from simulations.reporting import SMALLEST_TEXT, figures
-from simulations.reporting.style import STYLE
-from simulations.workers import Workers
+from viewchain.simulations.reporting import SMALLEST_TEXT, figures
+from viewchain.simulations.reporting.style import STYLE
+from viewchain.simulations.workers import Workers
 
 
 def assert_no_small_text(figure):

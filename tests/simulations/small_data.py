@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks import planted
-from experiments.dataset import read_dataset
-from experiments.dataset.tables import write_table
-from models import positions, views_at
-from models.rotations import azimuth_elevation
+from viewchain.experiments.dataset import read_dataset
+from viewchain.experiments.files.tables import write_table
+from viewchain.models import positions, views_at
+from viewchain.models.rotations import azimuth_elevation
 
 
 def on_a_circle(folder, *, period=360):

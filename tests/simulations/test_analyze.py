@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from benchmarks import calibration, planted
-from models import SPHERE, InputError, ViewModel
-from simulations.views import AnalysisOptions, analyze_views, write_analysis
-from simulations.views.analysis.results import summary
-from simulations.views.evidence import gather_chains
-from simulations.workers import Workers
+from viewchain.models import SPHERE, InputError, ViewModel
+from viewchain.simulations.views import AnalysisOptions, analyze_views, write_analysis
+from viewchain.simulations.views.analysis.results import summary
+from viewchain.simulations.views.evidence import gather_chains
+from viewchain.simulations.workers import Workers
 
 QUICK = AnalysisOptions(bootstrap=100, rotations=200)
 

@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 
 from benchmarks import planted
-from experiments.dataset import read_dataset
-from experiments.dataset.tables import write_table
-from models import Circle, CircleModel, InputError, ViewModel, views_at
-from simulations.views import AnalysisOptions, analyze_views, fit_views
-from simulations.views.analysis.results import summary
+from viewchain.experiments.dataset import read_dataset
+from viewchain.experiments.files.tables import write_table
+from viewchain.models import Circle, CircleModel, InputError, ViewModel, views_at
+from viewchain.simulations.views import AnalysisOptions, analyze_views, fit_views
+from viewchain.simulations.views.analysis.results import summary
 
 QUICK = "--permutations", 200, "--beta", 1, "--beta", 2, "--beta", 6, "--no-report"
 

@@ -16,15 +16,15 @@ from distributed import Client
 
 from benchmarks.processes import free_port
 from benchmarks.simulated import write_dataset
-from experiments.dataset import read_dataset
-from experiments.study import create_study
-from experiments.tasks import Memory, Naming
-from models import InputError, ViewModel
-from simulations.reporting import Drawing, save_figures
-from simulations.views.drawers import drawer_for
-from simulations.views.evidence import gather_names
-from simulations.views.naming_figures import viewspace
-from simulations.workers import Workers
+from viewchain.experiments.dataset import read_dataset
+from viewchain.experiments.design.study import create_study
+from viewchain.experiments.tasks import Memory, Naming
+from viewchain.models import InputError, ViewModel
+from viewchain.simulations.reporting import Drawing, save_figures
+from viewchain.simulations.views.drawers import drawer_for
+from viewchain.simulations.views.evidence import gather_names
+from viewchain.simulations.views.naming_figures import viewspace
+from viewchain.simulations.workers import Workers
 
 BARRIER = """
 import sys
@@ -122,7 +122,7 @@ def test_results_are_those_of_one_core_though_a_worker_dies(cluster, run, tmp_pa
 
     done = threading.Event()
     threading.Thread(target=kill_at_work, daemon=True).start()
-    monkeypatch.setattr("simulations.workers._CONNECT_S", 2)
+    monkeypatch.setattr("viewchain.simulations.workers._CONNECT_S", 2)
     for number, command in enumerate(commands):
         run(*command.split(), "--out", f"there{number}", "--scheduler", client.scheduler.address)
         done.set()
@@ -149,7 +149,7 @@ def test_results_are_those_of_one_core_though_a_worker_dies(cluster, run, tmp_pa
 
 
 def test_a_scheduler_that_is_not_there_is_named(run, data, tmp_path, monkeypatch):
-    monkeypatch.setattr("simulations.workers._CONNECT_S", 0.2)
+    monkeypatch.setattr("viewchain.simulations.workers._CONNECT_S", 0.2)
     address = f"tcp://127.0.0.1:{free_port()}"
     said = run("analyze", data.folder, "--out", tmp_path, "--scheduler", address, fails=True)
     assert f"no Dask scheduler answers at {address}" in said

@@ -7,13 +7,13 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import numpy as np
 import pytest
 
-from experiments.dataset import wcs
-from experiments.dataset.domains import read_languages, read_source
-from models import InputError, gnid, mutual_information
-from models.arrays import normalize
-from models.naming_systems import complexity_accuracy
-from simulations.color import ColorOptions, evaluate_color
-from simulations.efficiency import EvaluationOptions
+from viewchain.experiments.dataset import wcs
+from viewchain.experiments.dataset.domains import read_languages, read_source
+from viewchain.models import InputError, gnid, mutual_information
+from viewchain.models.arrays import normalize
+from viewchain.models.naming_systems import complexity_accuracy
+from viewchain.simulations.color import ColorOptions, evaluate_color
+from viewchain.simulations.efficiency import EvaluationOptions
 
 QUICK = EvaluationOptions(folds=1, betas=30, restarts=5, major_items=10, min_responses=5)
 # Zaslavsky, Kemp, Regier and Tishby (2018), Table S2: ε, gNID, NID and β.

@@ -11,16 +11,16 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from experiments.dataset import read_dataset
-from models import SO3, SPHERE, Circle, InputError, ViewModel
-from models.projection import project
-from simulations.reporting import WARM, shortened
-from simulations.reporting.style import STYLE
-from simulations.views import AnalysisOptions, analyze_views, fit_views, naming_figures
-from simulations.views.analysis import figures
-from simulations.views.drawers import drawer_for
-from simulations.views.fitting import model_figures
 from tests.simulations.small_data import of_3d_views
+from viewchain.experiments.dataset import read_dataset
+from viewchain.models import SO3, SPHERE, Circle, InputError, ViewModel
+from viewchain.models.projection import project
+from viewchain.simulations.reporting import WARM, shortened
+from viewchain.simulations.reporting.style import STYLE
+from viewchain.simulations.views import AnalysisOptions, analyze_views, fit_views, naming_figures
+from viewchain.simulations.views.analysis import figures
+from viewchain.simulations.views.drawers import drawer_for
+from viewchain.simulations.views.fitting import model_figures
 
 QUICK = AnalysisOptions(bootstrap=100, rotations=100, lattice_points=100, fine_points=400)
 MAPS = drawer_for(SPHERE)

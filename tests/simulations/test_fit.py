@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from models import InputError, ViewModel, fibonacci_lattice
-from models.projection import project, unproject
-from simulations.views import fit_views, write_results
-from simulations.views.fitting.results import summary
-from simulations.workers import Workers
+from viewchain.models import InputError, ViewModel, fibonacci_lattice
+from viewchain.models.projection import project, unproject
+from viewchain.simulations.views import fit_views, write_results
+from viewchain.simulations.views.fitting.results import summary
+from viewchain.simulations.workers import Workers
 
 SMALL = ViewModel((1, 2, 5), (0.0025, 0.01), (0.05, 0.4), lattice_points=120, fine_points=600)
 

@@ -5,10 +5,10 @@ import json
 import numpy as np
 import pytest
 
-from experiments.dataset import read_dataset
-from experiments.dataset.tables import write_table
-from simulations.views import analyze_views
-from simulations.workers import Workers
+from viewchain.experiments.dataset import read_dataset
+from viewchain.experiments.files.tables import write_table
+from viewchain.simulations.views import analyze_views
+from viewchain.simulations.workers import Workers
 
 
 def write(folder, name, rows):

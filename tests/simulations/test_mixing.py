@@ -8,14 +8,14 @@ import pytest
 
 from benchmarks import planted, prior
 from benchmarks.bayesian import Observers, on_faces
-from experiments.dataset import MemoryData
-from models import Circle, CircleModel
-from models.convergence import Convergence
-from models.mixing import measure_mixing
-from models.resampling import Nodes
-from simulations.views import AnalysisOptions, analyze_views
-from simulations.views.analysis.results import summary
-from simulations.views.evidence import gather_chains
+from viewchain.experiments.dataset import MemoryData
+from viewchain.models import Circle, CircleModel
+from viewchain.models.convergence import Convergence
+from viewchain.models.mixing import measure_mixing
+from viewchain.models.resampling import Nodes
+from viewchain.simulations.views import AnalysisOptions, analyze_views
+from viewchain.simulations.views.analysis.results import summary
+from viewchain.simulations.views.evidence import gather_chains
 
 QUICK = AnalysisOptions(bootstrap=100, rotations=100)
 CIRCLE = Circle()

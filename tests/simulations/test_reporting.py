@@ -8,10 +8,10 @@ from matplotlib import font_manager
 from matplotlib.figure import Figure
 from PIL import Image
 
-from simulations.reporting import WIDTH, Drawing, panel_figure, save_figures
-from simulations.workers import Workers
 from tests.conftest import lacking
 from tests.simulations.legible import assert_no_small_text
+from viewchain.simulations.reporting import WIDTH, Drawing, panel_figure, save_figures
+from viewchain.simulations.workers import Workers
 
 
 def save(draw, folder, provenance=()):

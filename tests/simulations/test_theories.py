@@ -4,20 +4,20 @@ import numpy as np
 import pytest
 import trimesh
 
-import models
 from benchmarks import confusion, planted
 from benchmarks.worlds import OF_SHAPE, TRUTHS, World
-from experiments.dataset.tables import write_table
-from experiments.stimuli.appearance import mesh_appearance
-from experiments.stimuli.display import Display
-from experiments.stimuli.mesh import Mesh
-from experiments.stimuli.sketch import sketch
-from experiments.study import BUILT_IN
-from models import SPHERE, InputError, SO3Model, ViewModel
-from models.rotations import azimuth_elevation
-from simulations.views import fit_views, write_results
-from simulations.views.fitting.results import summary
-from simulations.views.fitting.theories import THEORIES
+from viewchain import models
+from viewchain.experiments.design.study import BUILT_IN
+from viewchain.experiments.files.tables import write_table
+from viewchain.experiments.stimuli.appearance import mesh_appearance
+from viewchain.experiments.stimuli.display import Display
+from viewchain.experiments.stimuli.mesh import Mesh
+from viewchain.experiments.stimuli.sketch import sketch
+from viewchain.models import SPHERE, InputError, SO3Model, ViewModel
+from viewchain.models.rotations import azimuth_elevation
+from viewchain.simulations.views import fit_views, write_results
+from viewchain.simulations.views.fitting.results import summary
+from viewchain.simulations.views.fitting.theories import THEORIES
 
 SMALL = ViewModel(
     (1, 2, 5),

@@ -2,7 +2,7 @@
 
 import typer
 
-from app.cli.learn import chains, naming
+from viewchain.app.cli.learn import chains, naming
 
 cli = typer.Typer(
     help="Naming and iterated learning, by language models and by people.",
@@ -17,6 +17,6 @@ for command in (naming.name, chains.iterate, chains.analyze):
 @cli.command("prompts")
 def show_prompts() -> None:
     """Print the default prompts, to edit and give as --prompts."""
-    from simulations.learners.prompts import DEFAULTS
+    from viewchain.simulations.learners.prompts import DEFAULTS
 
     typer.echo(DEFAULTS.read_text("utf-8"), nl=False)

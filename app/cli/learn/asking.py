@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from app.cli.common import progress_bar
-from models.errors import InputError
+from viewchain.app.cli.common import progress_bar
+from viewchain.models.errors import InputError
 
 if TYPE_CHECKING:
-    from simulations.learners import Asker, Connection, Learner, Prompts
-    from simulations.learners.run_record import RunRecord
+    from viewchain.simulations.learners import Asker, Connection, Learner, Prompts
+    from viewchain.simulations.learners.run_record import RunRecord
 
 LEARNER = "hf:MODEL[@REVISION] or openai:MODEL"
 PromptsFile = Annotated[
@@ -42,7 +42,7 @@ DryRun = Annotated[bool, typer.Option("--dry-run", help="Only count the calls.")
 def connection(
     base_url: str | None, key_env: str | None, concurrency: int, timeout: float, request: str
 ) -> "Connection":
-    from simulations.learners import Connection
+    from viewchain.simulations.learners import Connection
 
     try:
         fields = {**json.loads(request)}
@@ -69,7 +69,7 @@ class Session:
     def open(
         cls, names: list[str], connection: "Connection", prompts: Path | None, *rest: Any
     ) -> "Session":
-        from simulations.learners import Prompts, open_learner
+        from viewchain.simulations.learners import Prompts, open_learner
 
         texts = Prompts.read(prompts)
         return cls([open_learner(name, connection) for name in names], texts, *rest)
@@ -78,8 +78,8 @@ class Session:
         self, parts: Sequence[Callable[["Asker"], object]], questions: int
     ) -> Iterator["Asker"]:
         """One for each learner in turn, once the cost of all the ``parts`` has been shown."""
-        from experiments.dataset.output import check_out
-        from simulations.learners.asking import AnswerLog, Asker
+        from viewchain.experiments.files.output import check_out
+        from viewchain.simulations.learners.asking import AnswerLog, Asker
 
         check_out(
             self.out, self.command, ["report.html", "summary.json", "naming.csv", "learning.csv"]
@@ -99,7 +99,7 @@ class Session:
                 self.notes += asker.notes()
 
     def about(self, parameters: Mapping[str, Any], hashes: Mapping[str, str]) -> "RunRecord":
-        from simulations.learners.run_record import RunRecord
+        from viewchain.simulations.learners.run_record import RunRecord
 
         parameters = {"learners": self.identities, **parameters, "retries": self.retries}
         return RunRecord(self.command, parameters, hashes, self.notes, self.prompts.values)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from app.cli.common import (
+from viewchain.app.cli.common import (
     NoReport,
     OneCohort,
     Out,
@@ -18,15 +18,15 @@ from app.cli.common import (
     print_table,
     start_work,
 )
-from app.cli.data import task_table
-from app.cli.learn import asking
-from app.cli.learn.domains import English, Format, Source, open_domain
-from models.errors import InputError
+from viewchain.app.cli.data import task_table
+from viewchain.app.cli.learn import asking
+from viewchain.app.cli.learn.domains import English, Format, Source, open_domain
+from viewchain.models.errors import InputError
 
 if TYPE_CHECKING:
-    from experiments.dataset.learning import LearningData
-    from simulations.learners import Domain
-    from simulations.learners.run_record import RunRecord
+    from viewchain.experiments.dataset.learning import LearningData
+    from viewchain.simulations.learners import Domain
+    from viewchain.simulations.learners.run_record import RunRecord
 
 
 def iterate(
@@ -62,7 +62,7 @@ def iterate(
     no_report: NoReport = False,
 ) -> None:
     """Pass random naming systems down chains of a learner, and analyse where they go."""
-    from simulations.learners.chains import ChainDesign, chain_runs, run_chains
+    from viewchain.simulations.learners.chains import ChainDesign, chain_runs, run_chains
 
     design = ChainDesign(terms or [4], chains, generations, examples_per_term, history, seed)
     connection = asking.connection(base_url, key_env, concurrency, timeout, request)
@@ -108,9 +108,9 @@ def analyze(
     no_report: NoReport = False,
 ) -> None:
     """Analyse chains that people or models have run."""
-    from experiments.dataset.files import file_hashes
-    from experiments.dataset.learning import read_learning
-    from simulations.learners.run_record import RunRecord
+    from viewchain.experiments.dataset.learning import read_learning
+    from viewchain.experiments.files.text import file_hashes
+    from viewchain.simulations.learners.run_record import RunRecord
 
     start_work("learn analyze", out)
     data = task_table(data, out, "learning", cohort)
@@ -146,7 +146,7 @@ def _analyse(
     seed: int,
     no_report: bool,
 ) -> None:
-    from simulations.learners.chain_results import score_chains, write_chains
+    from viewchain.simulations.learners.chain_results import score_chains, write_chains
 
     numbers = write_chains(
         score_chains(who, data, domain, seed),

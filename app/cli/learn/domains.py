@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from models.errors import InputError
+from viewchain.models.errors import InputError
 
 if TYPE_CHECKING:
-    from simulations.learners import Domain
+    from viewchain.simulations.learners import Domain
 
 Format = Annotated[
     str | None,
@@ -26,10 +26,10 @@ Source = Annotated[
 def open_domain(
     name: str, form: str | None, wcs: Path | None, english: Path | None, source: Path | None
 ) -> "Domain":
-    from experiments.dataset.learning import DOMAINS
-    from experiments.dataset.names import choose
-    from experiments.dataset.wcs import download_wcs, read_wcs
-    from simulations.learners import color_domain, shepard_domain
+    from viewchain.experiments.dataset.learning import DOMAINS
+    from viewchain.experiments.dataset.wcs import download_wcs, read_wcs
+    from viewchain.experiments.files.names import choose
+    from viewchain.simulations.learners import color_domain, shepard_domain
 
     if choose(name.lower().replace("colour", "color"), DOMAINS, "domain") == "color":
         return color_domain(read_wcs(wcs or download_wcs()), form, english, source)

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from app.cli.common import (
+from viewchain.app.cli.common import (
     NoReport,
     Objects,
     Out,
@@ -17,9 +17,9 @@ from app.cli.common import (
     print_table,
     start_work,
 )
-from app.cli.learn import asking
-from app.cli.learn.domains import English, Format, Source, open_domain
-from models.errors import InputError
+from viewchain.app.cli.learn import asking
+from viewchain.app.cli.learn.domains import English, Format, Source, open_domain
+from viewchain.models.errors import InputError
 
 
 def name(
@@ -57,12 +57,12 @@ def name(
     no_report: NoReport = False,
 ) -> None:
     """Have models name the colors, and score them; or have one name a study's views."""
-    from experiments.dataset.domains import read_languages
-    from experiments.dataset.files import file_hashes
-    from models.iterated_learning import is_answered
-    from simulations.learners.domains import stating
-    from simulations.learners.naming import color_naming
-    from simulations.learners.naming_results import language_of, write_color_naming
+    from viewchain.experiments.dataset.domains import read_languages
+    from viewchain.experiments.files.text import file_hashes
+    from viewchain.models.iterated_learning import is_answered
+    from viewchain.simulations.learners.domains import stating
+    from viewchain.simulations.learners.naming import color_naming
+    from viewchain.simulations.learners.naming_results import language_of, write_color_naming
 
     if study and (len(learners or ()) != 1 or naming or wcs or english or source or form):
         raise InputError("--study takes one --learner, and none of the options for color")
@@ -127,11 +127,11 @@ def _name_views(
     views: int | None,
     parameters: dict[str, Any],
 ) -> None:
-    from experiments.dataset.files import file_hashes
-    from experiments.dataset.folder import mesh_path
-    from experiments.study import load_study
-    from simulations.learners.naming import view_naming
-    from simulations.learners.naming_results import write_view_naming
+    from viewchain.experiments.dataset.folder import mesh_path
+    from viewchain.experiments.design.study import load_study
+    from viewchain.experiments.files.text import file_hashes
+    from viewchain.simulations.learners.naming import view_naming
+    from viewchain.simulations.learners.naming_results import write_view_naming
 
     study, (learner,) = load_study(folder), session.learners
     names = list(dict.fromkeys(map(study.object_called, objects))) or study.objects

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-import models
-from experiments.dataset import ViewList
-from models import Circle, Space
-from models.arrays import Floats, normalize
-from models.resampling import Z_95, p_value
-from models.rotations import azimuth_elevation
-from models.spaces import density
-from simulations.views.evidence import Chains
+from viewchain import models
+from viewchain.experiments.dataset import ViewList
+from viewchain.models import Circle, Space
+from viewchain.models.arrays import Floats, normalize
+from viewchain.models.resampling import Z_95, p_value
+from viewchain.models.rotations import azimuth_elevation
+from viewchain.models.spaces import density
+from viewchain.simulations.views.evidence import Chains
 
 VARIANCE = 0.05  # Canonical views are few, so both KDEs are wider than the memory KDE.
 

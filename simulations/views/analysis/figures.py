@@ -7,14 +7,14 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-import models
-from experiments.dataset.word_list import WordList
-from experiments.stimuli.mesh import Mesh
-from models.arrays import Floats
-from models.divergence_tests import DivergenceTests
-from models.nameability import EntropyAlongChains
-from models.resampling import LEVEL, Z_95
-from simulations.reporting import (
+from viewchain import models
+from viewchain.experiments.dataset.word_list import WordList
+from viewchain.experiments.stimuli.mesh import Mesh
+from viewchain.models.arrays import Floats
+from viewchain.models.divergence_tests import DivergenceTests
+from viewchain.models.nameability import EntropyAlongChains
+from viewchain.models.resampling import LEVEL, Z_95
+from viewchain.simulations.reporting import (
     ACCENT,
     GRAY,
     INK,
@@ -24,14 +24,14 @@ from simulations.reporting import (
     panel_figure,
     shortened,
 )
-from simulations.views.analysis.canonical import CanonicalViews
-from simulations.views.analysis.rejections import Rejections
-from simulations.views.drawers import PANEL_HEIGHT, Drawer
-from simulations.views.evidence import Chains
-from simulations.views.iteration_figures import MOST_VIEWS
-from simulations.views.landmarks import Landmarks, Mode
-from simulations.views.pictures import show_picture, show_titled
-from simulations.views.roll_figures import draw_roll, highest_roll, mode_title
+from viewchain.simulations.views.analysis.canonical import CanonicalViews
+from viewchain.simulations.views.analysis.rejections import Rejections
+from viewchain.simulations.views.drawers import PANEL_HEIGHT, Drawer
+from viewchain.simulations.views.evidence import Chains
+from viewchain.simulations.views.iteration_figures import MOST_VIEWS
+from viewchain.simulations.views.landmarks import Landmarks, Mode
+from viewchain.simulations.views.pictures import show_picture, show_titled
+from viewchain.simulations.views.roll_figures import draw_roll, highest_roll, mode_title
 
 MOST_WORDS = 60
 _REJECTION_VARIANCE = 0.05  # of the kernel that smooths the share of rejected answers

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from simulations.views.places import place_words
-from simulations.views.wording import (
+from viewchain.simulations.views.places import place_words
+from viewchain.simulations.views.wording import (
     MATCHING,
     capitalized,
     coverage_caveat,

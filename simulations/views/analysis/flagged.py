@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from experiments.dataset.columns import person_key
-from experiments.dataset.flags import Flag
-from simulations.views.wording import listed
+from viewchain.experiments.dataset.columns import person_key
+from viewchain.experiments.dataset.flags import Flag
+from viewchain.simulations.views.wording import listed
 
 _REMEDY = (
     "Flagged people and responses are included in these results. "

@@ -5,23 +5,23 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Literal, TypeVar
 
-from experiments.dataset import DataSet
-from experiments.dataset.files import file_hash
-from experiments.dataset.flags import read_participant_flags
-from experiments.dataset.folder import find_table
-from experiments.dataset.word_list import WordList, read_word_list
-from models import Circle, InputError, Space, ViewModel
-from models.arrays import Floats
-from models.convergence import convergence
-from models.divergence_tests import DivergenceTests, divergence_tests
-from models.mixing import Mixing, measure_mixing
-from models.modes import MODE_COUNTS, mode_rolls
-from models.nameability import EntropyAlongChains, entropy_along_chains
-from simulations.views.analysis.canonical import CanonicalViews, compare_canonical
-from simulations.views.analysis.flagged import Analysed, Flagged, count_flags
-from simulations.views.analysis.prior import PriorFromSteps, prior_from_steps
-from simulations.views.analysis.rejections import Rejections, find_rejections
-from simulations.views.evidence import (
+from viewchain.experiments.dataset import DataSet
+from viewchain.experiments.dataset.flags import read_participant_flags
+from viewchain.experiments.dataset.folder import find_table
+from viewchain.experiments.dataset.word_list import WordList, read_word_list
+from viewchain.experiments.files.text import file_hash
+from viewchain.models import Circle, InputError, Space, ViewModel
+from viewchain.models.arrays import Floats
+from viewchain.models.convergence import convergence
+from viewchain.models.divergence_tests import DivergenceTests, divergence_tests
+from viewchain.models.mixing import Mixing, measure_mixing
+from viewchain.models.modes import MODE_COUNTS, mode_rolls
+from viewchain.models.nameability import EntropyAlongChains, entropy_along_chains
+from viewchain.simulations.views.analysis.canonical import CanonicalViews, compare_canonical
+from viewchain.simulations.views.analysis.flagged import Analysed, Flagged, count_flags
+from viewchain.simulations.views.analysis.prior import PriorFromSteps, prior_from_steps
+from viewchain.simulations.views.analysis.rejections import Rejections, find_rejections
+from viewchain.simulations.views.evidence import (
     MAX_GAP,
     MAX_SAMPLES,
     Chains,
@@ -33,9 +33,9 @@ from simulations.views.evidence import (
     random_for,
     widest_gap,
 )
-from simulations.views.landmarks import MODES, ROLL_SD, Landmarks, find_landmarks
-from simulations.views.step_data import gather_steps
-from simulations.workers import Workers
+from viewchain.simulations.views.landmarks import MODES, ROLL_SD, Landmarks, find_landmarks
+from viewchain.simulations.views.step_data import gather_steps
+from viewchain.simulations.workers import Workers
 
 T = TypeVar("T")
 _OF_THE_MODEL = ("lattice_points", "fine_points", "naming_variance", "kde_variance")

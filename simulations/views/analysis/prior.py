@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.arrays import Floats, normalize
-from models.modes import nearest
-from models.resampling import Estimate
-from models.steps.data import Steps
-from models.steps.likelihood import StepLikelihood
-from models.steps.prior import Prior, estimate_prior
-from models.steps.windows import Windows
-from simulations.views.landmarks import Landmarks
-from simulations.views.step_data import StepData
+from viewchain.models.arrays import Floats, normalize
+from viewchain.models.modes import nearest
+from viewchain.models.resampling import Estimate
+from viewchain.models.steps.data import Steps
+from viewchain.models.steps.likelihood import StepLikelihood
+from viewchain.models.steps.prior import Prior, estimate_prior
+from viewchain.models.steps.windows import Windows
+from viewchain.simulations.views.landmarks import Landmarks
+from viewchain.simulations.views.step_data import StepData
 
 _LATTICE_POINTS = {"sphere": 324, "circle": 120}
 _FINER = 20  # points in each cell, by which cells are shared between regions

@@ -7,12 +7,12 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from models.arrays import Floats, normalize
-from models.mixing import Mixing
-from models.resampling import widest_interval
-from models.steps.prior import Prior
-from simulations.reporting import ACCENT, GRAY, INK, SMALLEST_TEXT, WARM, panel_figure
-from simulations.views.drawers import PANEL_HEIGHT, Drawer
+from viewchain.models.arrays import Floats, normalize
+from viewchain.models.mixing import Mixing
+from viewchain.models.resampling import widest_interval
+from viewchain.models.steps.prior import Prior
+from viewchain.simulations.reporting import ACCENT, GRAY, INK, SMALLEST_TEXT, WARM, panel_figure
+from viewchain.simulations.views.drawers import PANEL_HEIGHT, Drawer
 
 _MOST_LABELLED = 8  # modes, for which each cell of the transitions has its number
 

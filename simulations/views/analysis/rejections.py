@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from experiments.dataset import DataSet
-from models import Circle, InputError, Space
-from models.arrays import Floats
-from models.modes import nearest
-from models.rotations import FACES
+from viewchain.experiments.dataset import DataSet
+from viewchain.models import Circle, InputError, Space
+from viewchain.models.arrays import Floats
+from viewchain.models.modes import nearest
+from viewchain.models.rotations import FACES
 
 _MARGINS_DEG = (15, 30, 45, 60, 90)
 

@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from experiments.dataset.files import file_name
-from experiments.stimuli.mesh import Mesh
-from models import Circle
-from simulations.reporting import Drawing, save_figures, write_page
-from simulations.views import iteration_figures, naming_figures
-from simulations.views.analysis import figures, prior_figures
-from simulations.views.analysis.measures import Analysis, ObjectAnalysis
-from simulations.views.drawers import Drawer, caption_facts, drawer_for
-from simulations.views.explorer import explorer_object, explorer_values
-from simulations.views.pictures import find_mesh
-from simulations.workers import Workers
+from viewchain.experiments.files.text import file_name
+from viewchain.experiments.stimuli.mesh import Mesh
+from viewchain.models import Circle
+from viewchain.simulations.reporting import Drawing, save_figures, write_page
+from viewchain.simulations.views import iteration_figures, naming_figures
+from viewchain.simulations.views.analysis import figures, prior_figures
+from viewchain.simulations.views.analysis.measures import Analysis, ObjectAnalysis
+from viewchain.simulations.views.drawers import Drawer, caption_facts, drawer_for
+from viewchain.simulations.views.explorer import explorer_object, explorer_values
+from viewchain.simulations.views.pictures import find_mesh
+from viewchain.simulations.workers import Workers
 
 
 def write_report(

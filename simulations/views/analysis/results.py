@@ -7,17 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from experiments.dataset.output import staged
-from experiments.dataset.word_list import WordList
-from models.divergence_tests import DivergenceTests
-from models.nameability import nameability
-from models.resampling import LEVEL
-from models.view_model import space_settings
-from simulations.records import record, write_json
-from simulations.views.analysis.finding import finding
-from simulations.views.analysis.measures import Analysis, ObjectAnalysis
-from simulations.views.places import place_numbers
-from simulations.workers import Workers
+from viewchain.experiments.dataset.word_list import WordList
+from viewchain.experiments.files.output import staged
+from viewchain.models.divergence_tests import DivergenceTests
+from viewchain.models.nameability import nameability
+from viewchain.models.resampling import LEVEL
+from viewchain.models.view_model import space_settings
+from viewchain.simulations.records import record, write_json
+from viewchain.simulations.views.analysis.finding import finding
+from viewchain.simulations.views.analysis.measures import Analysis, ObjectAnalysis
+from viewchain.simulations.views.places import place_numbers
+from viewchain.simulations.workers import Workers
 
 _CLEARLY_BETTER = 0.02  # silhouette
 
@@ -30,7 +30,7 @@ def write_analysis(
         numbers = summary(analysis)
         write_json(folder / "analysis.json", numbers)
         if report:
-            from simulations.views.analysis.report import write_report
+            from viewchain.simulations.views.analysis.report import write_report
 
             write_report(analysis, numbers, folder, workers or Workers())
 

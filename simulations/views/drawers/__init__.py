@@ -1,10 +1,10 @@
 """Drawing a space: as a map of the sphere, or as curves against the angle of a circle."""
 
-from experiments.dataset.angle_colors import AngleColors
-from models import Circle, Space
-from simulations.views.drawers.base import PANEL_HEIGHT, Band, Drawer
-from simulations.views.drawers.circle import CircleDrawer
-from simulations.views.drawers.sphere import SphereDrawer
+from viewchain.experiments.dataset.angle_colors import AngleColors
+from viewchain.models import Circle, Space
+from viewchain.simulations.views.drawers.base import PANEL_HEIGHT, Band, Drawer
+from viewchain.simulations.views.drawers.circle import CircleDrawer
+from viewchain.simulations.views.drawers.sphere import SphereDrawer
 
 __all__ = [
     "PANEL_HEIGHT",

@@ -9,9 +9,9 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.colors import PowerNorm
 
-from models import Space
-from models.arrays import Floats
-from simulations.reporting import ACCENT, INK, SMALLEST_TEXT
+from viewchain.models import Space
+from viewchain.models.arrays import Floats
+from viewchain.simulations.reporting import ACCENT, INK, SMALLEST_TEXT
 
 Band = tuple[Floats, Floats]  # the low and the high ends of intervals
 

@@ -10,12 +10,12 @@ from matplotlib.collections import LineCollection
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import offset_copy
 
-from experiments.dataset.angle_colors import AngleColors
-from models import Circle
-from models.arrays import Floats
-from simulations.reporting import ACCENT, GRAY
-from simulations.views.drawers.base import DENSITY_LABEL, Band, Drawer
-from simulations.views.labels import place_words
+from viewchain.experiments.dataset.angle_colors import AngleColors
+from viewchain.models import Circle
+from viewchain.models.arrays import Floats
+from viewchain.simulations.reporting import ACCENT, GRAY
+from viewchain.simulations.views.drawers.base import DENSITY_LABEL, Band, Drawer
+from viewchain.simulations.views.labels import place_words
 
 _FRAMED = "angle axis"
 _STRIP_POINTS = 6  # the height of the color strip

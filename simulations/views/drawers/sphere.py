@@ -8,20 +8,20 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 
-from models import Space
-from models.arrays import Floats
-from models.projection import project
-from models.rotations import azimuth_elevation, views_at
-from simulations.reporting import ACCENT
-from simulations.views import maps
-from simulations.views.drawers.base import (
+from viewchain.models import Space
+from viewchain.models.arrays import Floats
+from viewchain.models.projection import project
+from viewchain.models.rotations import azimuth_elevation, views_at
+from viewchain.simulations.reporting import ACCENT
+from viewchain.simulations.views import maps
+from viewchain.simulations.views.drawers.base import (
     DENSITY_LABEL,
     Band,
     Drawer,
     density_colors,
     density_ticks,
 )
-from simulations.views.labels import name_regions
+from viewchain.simulations.views.labels import name_regions
 
 _FACES_MARKED = "faces marked"
 

@@ -6,14 +6,19 @@ from functools import cached_property
 
 import numpy as np
 
-import models
-from models import SO3, ViewModel
-from models.arrays import Floats, normalize
-from models.resampling import Estimate, p_value
-from simulations.views.evidence import random_for
-from simulations.views.fitting.grid import Evidence, check_size, rotation_null, search_grids
-from simulations.views.fitting.roll import Rolls, predict_rolls
-from simulations.workers import Workers
+from viewchain import models
+from viewchain.models import SO3, ViewModel
+from viewchain.models.arrays import Floats, normalize
+from viewchain.models.resampling import Estimate, p_value
+from viewchain.simulations.views.evidence import random_for
+from viewchain.simulations.views.fitting.grid import (
+    Evidence,
+    check_size,
+    rotation_null,
+    search_grids,
+)
+from viewchain.simulations.views.fitting.roll import Rolls, predict_rolls
+from viewchain.simulations.workers import Workers
 
 _JACKKNIFE_GROUPS = 40
 _ONE_WORD_BITS = 0.001

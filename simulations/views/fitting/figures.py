@@ -8,15 +8,15 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from experiments.stimuli.mesh import Mesh
-from models.rotations import face_views
-from simulations.reporting import ACCENT, GRAY, INK, WARM, WIDTH, panel_figure
-from simulations.views import iteration_figures
-from simulations.views.drawers import PANEL_HEIGHT, Drawer
-from simulations.views.fitting.density_fit import DensityFit
-from simulations.views.fitting.roll import Rolls
-from simulations.views.pictures import show_titled
-from simulations.views.roll_figures import draw_roll, highest_roll, plot_roll
+from viewchain.experiments.stimuli.mesh import Mesh
+from viewchain.models.rotations import face_views
+from viewchain.simulations.reporting import ACCENT, GRAY, INK, WARM, WIDTH, panel_figure
+from viewchain.simulations.views import iteration_figures
+from viewchain.simulations.views.drawers import PANEL_HEIGHT, Drawer
+from viewchain.simulations.views.fitting.density_fit import DensityFit
+from viewchain.simulations.views.fitting.roll import Rolls
+from viewchain.simulations.views.pictures import show_titled
+from viewchain.simulations.views.roll_figures import draw_roll, highest_roll, plot_roll
 
 STAR: dict[str, Any] = {  # marks the reported fit
     "marker": "*",

@@ -3,11 +3,17 @@
 from collections.abc import Mapping
 from typing import Any
 
-from models.resampling import LEVEL
-from models.steps.contest import CEILING, NEGLIGIBLE_LEAD
-from simulations.views.fitting.theories import OF_WORDS
-from simulations.views.places import place_words
-from simulations.views.wording import MATCHING, capitalized, coverage_caveat, listed, offset_clause
+from viewchain.models.resampling import LEVEL
+from viewchain.models.steps.contest import CEILING, NEGLIGIBLE_LEAD
+from viewchain.simulations.views.fitting.theories import OF_WORDS
+from viewchain.simulations.views.places import place_words
+from viewchain.simulations.views.wording import (
+    MATCHING,
+    capitalized,
+    coverage_caveat,
+    listed,
+    offset_clause,
+)
 
 Numbers = Mapping[str, Any]
 

@@ -5,16 +5,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from experiments.dataset import DataSet, ViewList
-from experiments.dataset.files import file_hash
-from experiments.dataset.names import fold
-from experiments.dataset.view_lists import read_weighted_views
-from experiments.dataset.views import ViewReader
-from models import Circle, InputError, ViewModel
-from models.arrays import Floats
-from models.steps.across_objects import compare_across
-from models.steps.contest import Contest
-from simulations.views.evidence import (
+from viewchain.experiments.dataset import DataSet, ViewList
+from viewchain.experiments.dataset.view_lists import read_weighted_views
+from viewchain.experiments.dataset.views import ViewReader
+from viewchain.experiments.files.names import fold
+from viewchain.experiments.files.text import file_hash
+from viewchain.models import Circle, InputError, ViewModel
+from viewchain.models.arrays import Floats
+from viewchain.models.steps.across_objects import compare_across
+from viewchain.models.steps.contest import Contest
+from viewchain.simulations.views.evidence import (
     MAX_SAMPLES,
     Chains,
     Names,
@@ -23,10 +23,10 @@ from simulations.views.evidence import (
     model_for,
     provenance_of,
 )
-from simulations.views.fitting.density_fit import DensityFit, fit_densities
-from simulations.views.fitting.grid import Evidence, communicative_need
-from simulations.views.fitting.looks import find_looks
-from simulations.views.fitting.theories import (
+from viewchain.simulations.views.fitting.density_fit import DensityFit, fit_densities
+from viewchain.simulations.views.fitting.grid import Evidence, communicative_need
+from viewchain.simulations.views.fitting.looks import find_looks
+from viewchain.simulations.views.fitting.theories import (
     MOST_OTHERS,
     OF_WORDS,
     Materials,
@@ -34,8 +34,8 @@ from simulations.views.fitting.theories import (
     compare_theories,
     solve_words,
 )
-from simulations.views.step_data import StepData, gather_steps
-from simulations.workers import Workers
+from viewchain.simulations.views.step_data import StepData, gather_steps
+from viewchain.simulations.workers import Workers
 
 PERMUTATIONS = 10_000
 MAX_PERMUTATIONS = 1_000_000

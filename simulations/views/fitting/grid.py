@@ -7,13 +7,13 @@ from itertools import product
 
 import numpy as np
 
-import models
-from experiments.dataset import ViewList
-from models import InputError, ViewModel
-from models.arrays import Floats
-from models.spaces import density
-from simulations.views.evidence import Chains, Names
-from simulations.workers import Workers
+from viewchain import models
+from viewchain.experiments.dataset import ViewList
+from viewchain.models import InputError, ViewModel
+from viewchain.models.arrays import Floats
+from viewchain.models.spaces import density
+from viewchain.simulations.views.evidence import Chains, Names
+from viewchain.simulations.workers import Workers
 
 _MAX_BYTES = 4e9
 _ROTATIONS_AT_ONCE = 100

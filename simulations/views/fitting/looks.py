@@ -5,13 +5,13 @@ from functools import partial
 
 import numpy as np
 
-from experiments.dataset import DataSet
-from experiments.dataset.angle_colors import AngleColors
-from experiments.stimuli.appearance import color_appearance, mesh_appearance
-from experiments.stimuli.mesh import Mesh
-from models import SO3, Circle, InputError, Space, positions
-from models.arrays import Floats
-from simulations.views.pictures import find_mesh
+from viewchain.experiments.dataset import DataSet
+from viewchain.experiments.dataset.angle_colors import AngleColors
+from viewchain.experiments.stimuli.appearance import color_appearance, mesh_appearance
+from viewchain.experiments.stimuli.mesh import Mesh
+from viewchain.models import SO3, Circle, InputError, Space, positions
+from viewchain.models.arrays import Floats
+from viewchain.simulations.views.pictures import find_mesh
 
 Looks = Callable[[Floats], Mapping[str, Floats]]
 

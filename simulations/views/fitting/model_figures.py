@@ -6,16 +6,16 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-import models
-from models.agglomerative import agglomerative_curve
-from models.arrays import Floats, Ints
-from models.chains import chain_beliefs, trace_chains
-from models.semantics import embed
-from simulations.reporting import ACCENT, GRAY, WARM, WIDTH, panel_figure
-from simulations.views.drawers import PANEL_HEIGHT, Drawer
-from simulations.views.drawers.base import RING
-from simulations.views.fitting.density_fit import DensityFit
-from simulations.views.fitting.figures import STAR
+from viewchain import models
+from viewchain.models.agglomerative import agglomerative_curve
+from viewchain.models.arrays import Floats, Ints
+from viewchain.models.chains import chain_beliefs, trace_chains
+from viewchain.models.semantics import embed
+from viewchain.simulations.reporting import ACCENT, GRAY, WARM, WIDTH, panel_figure
+from viewchain.simulations.views.drawers import PANEL_HEIGHT, Drawer
+from viewchain.simulations.views.drawers.base import RING
+from viewchain.simulations.views.fitting.density_fit import DensityFit
+from viewchain.simulations.views.fitting.figures import STAR
 
 _MOST_PATHS = 324
 _IN_VIEWSPACE = LinearSegmentedColormap.from_list("", ["#d7dce4", WARM])

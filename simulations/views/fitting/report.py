@@ -7,22 +7,22 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from experiments.dataset.files import file_name
-from experiments.stimuli.mesh import Mesh
-from models import SO3, SPHERE, Circle
-from models.steps.bias import map_bias, map_roll_bias
-from models.steps.contest import Contest
-from simulations.reporting import Drawing, save_figures, write_page
-from simulations.views import naming_figures
-from simulations.views.drawers import Drawer, caption_facts, drawer_for
-from simulations.views.explorer import explorer_object, explorer_values
-from simulations.views.fitting import figures, model_figures, theory_figures
-from simulations.views.fitting.density_fit import DensityFit
-from simulations.views.fitting.finding import TITLES, finding_across
-from simulations.views.fitting.fit import Fit
-from simulations.views.fitting.theory_figures import Biases, Gains
-from simulations.views.pictures import find_mesh
-from simulations.workers import Workers
+from viewchain.experiments.files.text import file_name
+from viewchain.experiments.stimuli.mesh import Mesh
+from viewchain.models import SO3, SPHERE, Circle
+from viewchain.models.steps.bias import map_bias, map_roll_bias
+from viewchain.models.steps.contest import Contest
+from viewchain.simulations.reporting import Drawing, save_figures, write_page
+from viewchain.simulations.views import naming_figures
+from viewchain.simulations.views.drawers import Drawer, caption_facts, drawer_for
+from viewchain.simulations.views.explorer import explorer_object, explorer_values
+from viewchain.simulations.views.fitting import figures, model_figures, theory_figures
+from viewchain.simulations.views.fitting.density_fit import DensityFit
+from viewchain.simulations.views.fitting.finding import TITLES, finding_across
+from viewchain.simulations.views.fitting.fit import Fit
+from viewchain.simulations.views.fitting.theory_figures import Biases, Gains
+from viewchain.simulations.views.pictures import find_mesh
+from viewchain.simulations.workers import Workers
 
 
 def write_report(fit: Fit, numbers: dict[str, Any], folder: Path, workers: Workers) -> None:

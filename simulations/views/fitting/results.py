@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from experiments.dataset.files import file_name
-from experiments.dataset.output import staged
-from models import Circle, ViewModel
-from models.steps.bias import BiasMap, map_bias
-from models.steps.data import Steps
-from simulations.records import record, write_json
-from simulations.views.fitting.density_fit import DensityFit
-from simulations.views.fitting.finding import finding
-from simulations.views.fitting.fit import Fit, ObjectFit
-from simulations.views.places import direction_words, place_numbers
-from simulations.workers import Workers
+from viewchain.experiments.files.output import staged
+from viewchain.experiments.files.text import file_name
+from viewchain.models import Circle, ViewModel
+from viewchain.models.steps.bias import BiasMap, map_bias
+from viewchain.models.steps.data import Steps
+from viewchain.simulations.records import record, write_json
+from viewchain.simulations.views.fitting.density_fit import DensityFit
+from viewchain.simulations.views.fitting.finding import finding
+from viewchain.simulations.views.fitting.fit import Fit, ObjectFit
+from viewchain.simulations.views.places import direction_words, place_numbers
+from viewchain.simulations.workers import Workers
 
 _OF_THE_PAPERS_FIT = (
     *("beta", "sigma_p", "sigma_s", "r", "jsd", "amplitude", "p_value", "intervals"),
@@ -35,7 +35,7 @@ def write_results(
             if each.densities:
                 np.savez_compressed(folder / f"{file_name(name)}.npz", **_arrays(each.densities))
         if report:
-            from simulations.views.fitting.report import write_report
+            from viewchain.simulations.views.fitting.report import write_report
 
             write_report(fit, numbers, folder, workers or Workers())
 

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-import models
-from models import modes
-from models.arrays import Floats, normalize
-from models.semantics import roll_dependence_p
-from simulations.views.evidence import Chains, Names
-from simulations.views.landmarks import ROLL_SD, Mode, find_landmarks
+from viewchain import models
+from viewchain.models import modes
+from viewchain.models.arrays import Floats, normalize
+from viewchain.models.semantics import roll_dependence_p
+from viewchain.simulations.views.evidence import Chains, Names
+from viewchain.simulations.views.landmarks import ROLL_SD, Mode, find_landmarks
 
 _PROMINENCE = 0.05  # of the uniform density, by which a peak rises above its trough
 _WORDS_LEVEL = 0.01

@@ -7,21 +7,21 @@ from itertools import product
 
 import numpy as np
 
-import models
-from experiments.dataset import ViewList
-from models import Circle, ViewModel
-from models.arrays import Floats, normalize
-from models.steps.axes import axes_candidates
-from models.steps.contest import CEILING, Contest, Theory
-from models.steps.data import Steps
-from models.steps.factors import Factor, Setting, Table
-from models.steps.free import fit_free
-from models.steps.held_out import Baseline, Candidate, fit_candidates
-from models.steps.likelihood import StepLikelihood
-from models.steps.windows import Windows
-from simulations.views.evidence import Names, random_for
-from simulations.views.fitting.looks import Looks
-from simulations.workers import Workers
+from viewchain import models
+from viewchain.experiments.dataset import ViewList
+from viewchain.models import Circle, ViewModel
+from viewchain.models.arrays import Floats, normalize
+from viewchain.models.steps.axes import axes_candidates
+from viewchain.models.steps.contest import CEILING, Contest, Theory
+from viewchain.models.steps.data import Steps
+from viewchain.models.steps.factors import Factor, Setting, Table
+from viewchain.models.steps.free import fit_free
+from viewchain.models.steps.held_out import Baseline, Candidate, fit_candidates
+from viewchain.models.steps.likelihood import StepLikelihood
+from viewchain.models.steps.windows import Windows
+from viewchain.simulations.views.evidence import Names, random_for
+from viewchain.simulations.views.fitting.looks import Looks
+from viewchain.simulations.workers import Workers
 
 # In the order that breaks ties. Those without words come first, so that words get credit only
 # when they beat shape.

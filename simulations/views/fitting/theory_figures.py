@@ -9,16 +9,16 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from models import Circle
-from models.arrays import Floats
-from models.resampling import Z_95, Estimate
-from models.steps.bias import BiasMap
-from models.steps.contest import CEILING, Contest, Theory
-from models.steps.data import Steps
-from simulations.reporting import ACCENT, GRAY, INK, WARM, panel_figure
-from simulations.views.drawers import Drawer
-from simulations.views.fitting.figures import grid_ticks
-from simulations.views.fitting.finding import TITLES
+from viewchain.models import Circle
+from viewchain.models.arrays import Floats
+from viewchain.models.resampling import Z_95, Estimate
+from viewchain.models.steps.bias import BiasMap
+from viewchain.models.steps.contest import CEILING, Contest, Theory
+from viewchain.models.steps.data import Steps
+from viewchain.simulations.reporting import ACCENT, GRAY, INK, WARM, panel_figure
+from viewchain.simulations.views.drawers import Drawer
+from viewchain.simulations.views.fitting.figures import grid_ticks
+from viewchain.simulations.views.fitting.finding import TITLES
 
 _LONG_ARROW = np.radians(15)  # about the distance between arrows
 

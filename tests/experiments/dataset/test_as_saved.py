@@ -6,21 +6,16 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from experiments.dataset import read_dataset
-from experiments.dataset.domains import (
-    Items,
-    read_languages,
-    read_source,
-    read_values,
-)
-from experiments.dataset.learning import read_learning
-from experiments.dataset.matrices import read_distances, read_matrix
-from experiments.dataset.view_lists import read_weighted_views
-from experiments.dataset.views import ViewReader
-from experiments.dataset.word_list import read_word_list
-from experiments.lexicon import read_lexicon
-from models import InputError, angle_between
 from tests.experiments.dataset.saving import FORMS, written
+from viewchain.experiments.dataset import read_dataset
+from viewchain.experiments.dataset.domains import Items, read_languages, read_source, read_values
+from viewchain.experiments.dataset.learning import read_learning
+from viewchain.experiments.dataset.lexicon import read_lexicon
+from viewchain.experiments.dataset.matrices import read_distances, read_matrix
+from viewchain.experiments.dataset.view_lists import read_weighted_views
+from viewchain.experiments.dataset.views import ViewReader
+from viewchain.experiments.dataset.word_list import read_word_list
+from viewchain.models import InputError, angle_between
 
 TURNS = Rotation.random(3, rng=0)
 A, B, C = (",".join(f"{part:.6f}" for part in view) for view in TURNS.as_quat())

@@ -5,14 +5,14 @@ import json
 import numpy as np
 import pytest
 
-from experiments.dataset import read_dataset
-from experiments.dataset.domains import Items, read_languages, read_source
-from experiments.dataset.learning import read_learning
-from experiments.dataset.matrices import read_distances, read_matrix
-from experiments.dataset.view_lists import read_weighted_views
-from experiments.dataset.views import ViewReader
-from experiments.dataset.word_list import read_word_list
-from models import InputError
+from viewchain.experiments.dataset import read_dataset
+from viewchain.experiments.dataset.domains import Items, read_languages, read_source
+from viewchain.experiments.dataset.learning import read_learning
+from viewchain.experiments.dataset.matrices import read_distances, read_matrix
+from viewchain.experiments.dataset.view_lists import read_weighted_views
+from viewchain.experiments.dataset.views import ViewReader
+from viewchain.experiments.dataset.word_list import read_word_list
+from viewchain.models import InputError
 
 ITEMS = Items("item", ["a", "b"])
 TRIALS = "object,participant,stimulus_angle,response_angle"

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from experiments.dataset.output import replacing, staged
-from experiments.study import create_study
-from models.errors import InputError
+from viewchain.experiments.design.study import create_study
+from viewchain.experiments.files.output import replacing, staged
+from viewchain.models.errors import InputError
 
 MANIFEST = ".viewchain-test.json"
 # "-first.csv" sorts before the manifest, so their order cannot be right by chance.

@@ -3,11 +3,11 @@ from pathlib import Path
 
 import pytest
 
-from experiments.dataset import read_dataset
-from experiments.dataset.files import file_name
-from experiments.dataset.output import staged
-from experiments.dataset.tables import read_table, write_table
-from models import InputError
+from viewchain.experiments.dataset import read_dataset
+from viewchain.experiments.files.output import staged
+from viewchain.experiments.files.tables import read_table, write_table
+from viewchain.experiments.files.text import file_name
+from viewchain.models import InputError
 
 MEMORY = """object,chain,iteration,qx,qy,qz,qw
 café,a,0,0.5,0.5,-0.5,0.5

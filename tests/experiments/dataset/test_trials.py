@@ -2,8 +2,8 @@
 
 import pytest
 
-from experiments.dataset import read_dataset
-from models import SO3, Circle, InputError
+from viewchain.experiments.dataset import read_dataset
+from viewchain.models import SO3, Circle, InputError
 
 HEADER = "object,participant,stimulus_angle,response_angle"
 MEMORY_TRIAL = f"{HEADER},task\nhue,p,1,300,memory"

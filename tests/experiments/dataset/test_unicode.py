@@ -2,9 +2,9 @@
 
 import pytest
 
-from experiments.dataset.files import read_unicode
-from experiments.dataset.wording import read_toml
-from models import InputError
+from viewchain.experiments.files.text import read_unicode
+from viewchain.experiments.files.toml import read_toml
+from viewchain.models import InputError
 
 TEXTS = {
     "cp1250": "Souhlasím s účastí",

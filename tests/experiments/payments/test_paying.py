@@ -11,15 +11,15 @@ import pytest
 from flask import abort
 from sqlalchemy import event
 
-from experiments.payments import prolific, prolific_api
-from experiments.payments.ledger import Ledger
-from experiments.payments.prolific_api import ProlificApi
-from experiments.restore import restore
-from models import InputError
 from tests.conftest import sqlite_only
 from tests.experiments.lab import PROLIFIC, lose_database, prolific_ids
 from tests.experiments.payments.mock_prolific import MockProlific
 from tests.experiments.test_admission import refusal
+from viewchain.experiments.people import prolific, prolific_api
+from viewchain.experiments.people.ledger import Ledger
+from viewchain.experiments.people.prolific_api import ProlificApi
+from viewchain.experiments.running.restore import restore
+from viewchain.models import InputError
 
 STUDY = prolific_ids(1)["STUDY_ID"]
 # One got 0° and 9° (1.75 + 1.40). One got 18° twice. One did half, at 27° (0.70 + half of 6.00).
@@ -220,7 +220,7 @@ def test_a_crash_at_any_commit_never_pays_twice(lab, mock, commit):
 
 @pytest.mark.parametrize("moment", [(6, "after"), (8, "after"), (9, "before"), (9, "after")])
 def test_a_run_killed_mid_call_never_pays_twice(lab, mock, moment):
-    command = [sys.executable, "-m", "app", "prolific", lab.folder, "pay", "--yes"]
+    command = [sys.executable, "-m", "viewchain", "prolific", lab.folder, "pay", "--yes"]
 
     def kill(*now):
         if now == moment:

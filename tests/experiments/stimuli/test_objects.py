@@ -6,15 +6,15 @@ import trimesh
 from PIL import Image
 from scipy.spatial.transform import Rotation
 
-from experiments.stimuli.display import Display
-from experiments.stimuli.formats import Model, Part, read_model
-from experiments.stimuli.mesh import Mesh
-from experiments.stimuli.offscreen import render_views
-from experiments.stimuli.prepare import prepare
-from experiments.stimuli.sketch import sketch
-from experiments.stimuli.symmetry import find_symmetry
-from experiments.study import BUILT_IN
-from models import InputError
+from viewchain.experiments.design.study import BUILT_IN
+from viewchain.experiments.stimuli.display import Display
+from viewchain.experiments.stimuli.formats import Model, Part, read_model
+from viewchain.experiments.stimuli.mesh import Mesh
+from viewchain.experiments.stimuli.offscreen import render_views
+from viewchain.experiments.stimuli.prepare import prepare
+from viewchain.experiments.stimuli.sketch import sketch
+from viewchain.experiments.stimuli.symmetry import find_symmetry
+from viewchain.models import InputError
 
 # A tetrahedron whose arms along x, y and z have the lengths 1, 2 and 4.
 CORNERS = "0 0 0", "1 0 0", "0 2 0", "0 0 4"

@@ -7,15 +7,21 @@ from scipy import stats
 from sklearn.metrics import normalized_mutual_info_score
 from sklearn.neighbors import KNeighborsClassifier
 
-from experiments.dataset.learning import read_learning
-from experiments.dataset.wcs import read_wcs
-from experiments.stimuli.chips import srgb
-from models import InputError
-from models.iterated_learning import counts_of
-from simulations.learners import Asker, ChainDesign, color_domain, open_learner, run_chains
-from simulations.learners.chain_results import score_chains, write_chains
-from simulations.learners.measures import score
 from tests.conftest import csv_rows
+from viewchain.experiments.dataset.learning import read_learning
+from viewchain.experiments.dataset.wcs import read_wcs
+from viewchain.experiments.stimuli.chips import srgb
+from viewchain.models import InputError
+from viewchain.models.iterated_learning import counts_of
+from viewchain.simulations.learners import (
+    Asker,
+    ChainDesign,
+    color_domain,
+    open_learner,
+    run_chains,
+)
+from viewchain.simulations.learners.chain_results import score_chains, write_chains
+from viewchain.simulations.learners.measures import score
 
 
 @pytest.fixture(scope="module")

@@ -11,10 +11,10 @@ import pytest
 from PIL import Image
 
 from benchmarks.simulated import write_dataset
-from experiments.study import create_study
-from experiments.tasks import Memory
-from simulations.learners.endpoint import _label
 from tests.conftest import csv_rows
+from viewchain.experiments.design.study import create_study
+from viewchain.experiments.tasks import Memory
+from viewchain.simulations.learners.endpoint import _label
 
 KEY = "sk-not-a-real-key-123"
 
@@ -74,7 +74,7 @@ def test_a_killed_run_resumes_to_the_same_result(run, endpoint, tmp_path):
     endpoint.answered.clear()
     endpoint.trouble = lambda *_: time.sleep(0.02)
     arguments = iterate(endpoint, tmp_path / "killed", generations=3)
-    with subprocess.Popen([sys.executable, "-m", "app", *map(str, arguments)]) as process:
+    with subprocess.Popen([sys.executable, "-m", "viewchain", *map(str, arguments)]) as process:
         while endpoint.answered.total() < 60 and process.poll() is None:
             time.sleep(0.005)
         assert "another run" in run(*arguments, fails=True)
@@ -98,7 +98,7 @@ def test_a_killed_run_resumes_to_the_same_result(run, endpoint, tmp_path):
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupted_run_keeps_the_calls_in_flight(endpoint, tmp_path, ending):
     endpoint.trouble = lambda *_: time.sleep(0.4)
-    command = [sys.executable, "-m", "app", *map(str, iterate(endpoint, tmp_path))]
+    command = [sys.executable, "-m", "viewchain", *map(str, iterate(endpoint, tmp_path))]
     # A test run in the background would hand down an ignored SIGINT.
     with subprocess.Popen(
         command, preexec_fn=lambda: signal.signal(ending, signal.SIG_DFL)

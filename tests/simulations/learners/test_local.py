@@ -6,10 +6,10 @@ import pytest
 import torch
 import transformers
 
-from models import InputError
-from simulations.learners import Asker, Question, open_learner
-from simulations.learners.local import _likeliest
 from tests.conftest import lacking
+from viewchain.models import InputError
+from viewchain.simulations.learners import Asker, Question, open_learner
+from viewchain.simulations.learners.local import _likeliest
 
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 LABELS = ["side", "sideways", "upside down", "three-quarter", "Zupe"]

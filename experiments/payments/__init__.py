@@ -1,1 +1,0 @@
-"""Paying participants, never twice."""

@@ -1,0 +1,1 @@
+"""The chains: making them, handing them out, cutting them, and how far they have come."""

@@ -1,0 +1,1 @@
+"""A study's database together with the records that outlive it."""
