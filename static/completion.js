@@ -2,7 +2,7 @@
 
 import { config, element, money, pressed, show, tell, text } from "./page.js";
 
-const FAREWELLS = { completed: "done", left: "done_left", "too fast": "done_stopped", "kept leaving": "done_stopped" };
+const FAREWELLS = { completed: "done", left: "done_left", "too fast": "done_too_fast", "kept leaving": "done_kept_leaving" };
 
 /**
  * @param {import("./server.js").Server} server

@@ -37,13 +37,19 @@ export function show(id) {
 /** Show a message by itself. @param {string} message */
 export function tell(message) {
   element("message-text").textContent = message;
+  element("message-warning").hidden = true;
   element("message-next").hidden = true;
   show("message");
 }
 
-/** Show a message, and wait until the participant goes on. @param {string} message */
-export async function pause(message) {
+/**
+ * Show a message, and wait until the participant goes on.
+ * @param {string} message
+ * @param {string} warning Stands out, below it.
+ */
+export async function pause(message, warning = "") {
   tell(message);
+  Object.assign(element("message-warning"), { textContent: warning, hidden: !warning });
   element("message-next").hidden = false;
   await pressed(element("message-next"), { enter: true });
 }

@@ -46,7 +46,7 @@ async function visit() {
     viewer?.load(await loading, session.display);
     progress = await new Trials(server, session, viewer, task).run();
   }
-  offerNewStart();
+  if (!["too fast", "kept leaving"].includes(progress.outcome)) offerNewStart();
   await finish(server, session, progress);
 }
 

@@ -59,7 +59,7 @@ export class Trials {
         tell(text("interrupted"));
         const progress = await whenOpen(() => this.server.interrupt(trial.number, interruption));
         if (progress.outcome) return progress;
-        await pause(`${text("interrupted")} ${interruptionWarning(progress)}`);
+        await pause(text("interrupted"), interruptionWarning(progress));
         if (interruption === "display") await new Promise(() => location.reload());
         state = await this.#assign();
       } else {

@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from viewchain.app.cli.common import StudyFolder, open_store
-from viewchain.app.cli.paying import print_accounts
 
 
 def backup(
@@ -35,7 +34,12 @@ def restore(folder: StudyFolder, file: Annotated[Path, typer.Argument(help="A ba
             f"The old database is in {restored.set_aside}. It alone has "
             f"{restored.answers_lost:,} answers, and any exclusions since the backup."
         )
-    if restored.unpaid:
-        typer.echo("It alone knows these people too, so approve and pay them by hand:")
-        print_accounts(restored.unpaid)
-    typer.echo(f"No task takes newcomers until `viewchain door {folder} open`.")
+        typer.echo("Keep it there: `viewchain payments` finds in it anyone who has joined since.")
+    if restored.lost_launch:
+        typer.echo(
+            "The backup is from before a launch, so that task is a pilot again, and closed. "
+            "`viewchain launch` it again before you open it."
+        )
+    if restored.paused:
+        tasks = " ".join(f"--task {task}" for task in restored.paused)
+        typer.echo(f"No task takes newcomers until `viewchain door {folder} open {tasks}`.")

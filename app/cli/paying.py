@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 _Payout = Annotated[str | None, typer.Option(metavar="PAYOUT", help="Record this outcome.")]
 _HEADER = (
     *("Participant", "Id", "Cohort", "Task", "State"),
-    *("Base", "Bonus", "By approval", "Paid", "Owed", "Flags"),
+    *("Base", "Bonus", "By approval", "Paid or sent", "Owed", "Flags"),
 )
 
 
@@ -79,9 +79,11 @@ def _list(ledger: "Ledger", *, everyone: bool, write: bool) -> None:
             f"Not yet payable, since they may still finish: {waiting}. Someone has left once they "
             "are silent for an hour while the server runs, or for a day in any case."
         )
+    proviso = ", if the open payouts below are paid" if ledger.unsettled() else ""
     for account in accounts:
         if account.overpaid:
-            typer.echo(f"{account.session.row.pseudonym} is overpaid by {account.overpaid}.")
+            name = account.session.row.pseudonym
+            typer.echo(f"{name} is overpaid by {account.overpaid}{proviso}.")
     if write:
         for path, group in write_bulk_files(ledger, accounts).items():
             row, cohort = group[0].session.row, group[0].session.batch.cohort

@@ -61,7 +61,9 @@ def withdraw(
         else:
             typer.echo(f"{found.pseudonym} has withdrawn already.")
         withdrawal.withdraw(store, found)
-    typer.echo(f"Erased {found.pseudonym} from the database and from {folder / 'backups'}.")
+    typer.echo(f"Erased {found.pseudonym} from the database and its copies in {folder}.")
+    for path in withdrawal.unread_backups(folder):
+        typer.echo(f"{path} is not a plain backup, and may still hold them: delete or replace it.")
     for data in withdrawal.exports_holding(folder, found.pseudonym):
         typer.echo(f"The data set {data} still has their answers: export it again.")
     typer.echo("Any copies and exports that you keep elsewhere are yours to replace.")

@@ -2,24 +2,75 @@
 
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
 from sqlalchemy import JSON, Connection, MetaData, func, select
 
 from viewchain.experiments.database.connection import Database
-from viewchain.experiments.database.schema import migrate, revision_of
+from viewchain.experiments.database.schema import migrate, newest_revision, revision_of
 from viewchain.experiments.files.output import replacing, scratch_in
 from viewchain.models.errors import InputError
 
 FOLDER = "backups"
+BEFORE_RESTORE = "before-restore"
+_SQLITE_HEADER = b"SQLite format 3\0"
 
 
 def new_backup_path(folder: Path, *, occasion: str = "") -> Path:
     """Return an unused name in a study's own folder of backups."""
     moment = f"{datetime.now(UTC):%Y-%m-%dT%H%M%S.%f}"
     return folder / FOLDER / (f"{moment}-{occasion}.db" if occasion else f"{moment}.db")
+
+
+def set_aside_databases(folder: Path) -> list[Path]:
+    """Return the databases that restores have replaced, oldest first."""
+    return sorted((folder / FOLDER).glob(f"*-{BEFORE_RESTORE}.db"))
+
+
+def find_backups(folder: Path) -> list[Path]:
+    """Return every copy of a database within a study folder, whatever it is called."""
+    named = (folder / FOLDER).rglob("*.db")  # even if it is too damaged to be recognised
+    return sorted({*named, *filter(_is_sqlite, _files_at_rest(folder))})
+
+
+def unknown_files(folder: Path) -> list[Path]:
+    """Return the files among the backups that are not databases, such as compressed ones."""
+    backups = find_backups(folder)
+    return [path for path in _files_at_rest(folder / FOLDER) if path not in backups]
+
+
+def _files_at_rest(folder: Path) -> list[Path]:
+    """Not the database or its lock, since closing either file would drop SQLite's locks on it."""
+    in_use = [*folder.glob("study.db"), *folder.glob("study.db-wal"), *folder.glob("study.db-shm")]
+    return [
+        path
+        for path in sorted(folder.rglob("*"))
+        if path.is_file()
+        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+        and not any(map(path.samefile, in_use))
+    ]
+
+
+def _is_sqlite(path: Path) -> bool:
+    with suppress(PermissionError), path.open("rb") as file:
+        return file.read(len(_SQLITE_HEADER)) == _SQLITE_HEADER
+    return False
+
+
+@contextmanager
+def up_to_date(backup: Path) -> Iterator[Database]:
+    """Open a backup to read it with today's tables. An older one is migrated in a copy."""
+    with Database.file(backup) as database:
+        with database.read() as connection:
+            revision = revision_of(connection)
+        if revision == newest_revision():
+            yield database
+            return
+    with working_copy(backup, within=backup.parent) as copy:
+        migrate(copy)
+        yield copy
 
 
 def back_up(database: Database, path: Path) -> Path:

@@ -40,8 +40,9 @@ def read_file(folder: Path) -> Records | None:
         whole = False
     if not whole:
         raise InputError(
-            f"{path} is not as viewchain wrote it. Put a good copy back. Or move it away, and it "
-            "will be written again from the database, which is safe unless you are restoring that"
+            f"{path} is not as viewchain wrote it. Move it away, and it will be written again "
+            "from the database. If that is lost too, put back your newest copy of the file, and "
+            "compare the payouts with your recruiter's before you pay"
         )
     return records
 

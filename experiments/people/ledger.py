@@ -20,6 +20,7 @@ from viewchain.experiments import money
 from viewchain.experiments.database import records
 from viewchain.experiments.database.connection import AnyRow
 from viewchain.experiments.database.tables import endings, payments, payouts
+from viewchain.experiments.people.lost_sessions import lost_sessions
 from viewchain.experiments.people.roster import Session, roster
 from viewchain.experiments.store.opening import Store
 from viewchain.models.errors import InputError
@@ -87,7 +88,7 @@ class Ledger:
         self._clock = clock
 
     def accounts(self) -> list[Account]:
-        """One for each session of a recruited person."""
+        """One for each session of a recruited person, even if a restore has lost it."""
         with self._store.database.read() as connection:
             return self._accounts(connection)
 
@@ -122,15 +123,15 @@ class Ledger:
         """Make a payout of what each group is owed, provided that this is still what it is owed."""
         with self._store.write_records() as connection:
             require_settled(connection)
-            now = {each.session.row.id: each for each in self._accounts(connection)}
-            if any(now[each.session.row.id].owed != each.owed for g in groups for each in g):
+            now = {each.session.row.claim: each for each in self._accounts(connection)}
+            if any(now[each.session.row.claim].owed != each.owed for g in groups for each in g):
                 raise InputError(
                     "what is owed has just changed, so this was not paid; run it again"
                 )
             self._record_endings(connection)
             made = []
             for group in groups:
-                lines = [(now[each.session.row.id], each.owed) for each in group]
+                lines = [(now[each.session.row.claim], each.owed) for each in group]
                 made.append(self._add(connection, route, State.RESERVED, lines))
             return made
 
@@ -147,13 +148,13 @@ class Ledger:
                 if account.session.row.claim in claims and account.session.over:
                     self._end(connection, account.session, approved=True)
 
-    def note_paid_elsewhere(self, totals: dict[int, Decimal]) -> None:
-        """Record whatever these participants' totals at one recruiter's study exceed ours by."""
+    def note_paid_elsewhere(self, totals: dict[str, Decimal]) -> None:
+        """Record whatever the recruiter's totals, by each session's claim, exceed ours by."""
         with self._store.write_records() as connection:
             beyond = [
-                (each, totals[each.session.row.id] - each.paid)
+                (each, totals[each.session.row.claim] - each.paid)
                 for each in self._accounts(connection)
-                if totals.get(each.session.row.id, 0) > each.paid and each.session.over
+                if totals.get(each.session.row.claim, 0) > each.paid and each.session.over
             ]
             if beyond:
                 self._add(connection, "found", State.PAID, beyond)
@@ -187,9 +188,11 @@ class Ledger:
         cents = Counter[str]()
         for row in connection.execute(select(payments).join(payouts).where(counted)):
             cents[row.claim] += row.cents
+        now = self._clock()
+        sessions = roster(connection, now) + lost_sessions(connection, self._store.folder, now)
         return [
             Account(session, money.from_cents(cents[session.row.claim]))
-            for session in roster(connection, self._clock())
+            for session in sessions
             if session.recruited
         ]
 

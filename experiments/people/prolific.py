@@ -124,7 +124,7 @@ def payable(api: ProlificApi, ledger: Ledger, study_id: str, found: Listing) -> 
         # While a dropout's submission can still be approved, their base pay is undecided.
         undecided = not session.finished and status in ("RESERVED", "ACTIVE", "AWAITING REVIEW")
         if account.owed and not undecided and status != "REJECTED":
-            totals[session.row.id] = api.bonuses_paid(session.row.submission)
+            totals[session.row.claim] = api.bonuses_paid(session.row.submission)
     ledger.note_paid_elsewhere(totals)
 
     marked = _TOTAL.search(api.study(study_id).get("internal_name") or "")
@@ -134,7 +134,7 @@ def payable(api: ProlificApi, ledger: Ledger, study_id: str, found: Listing) -> 
             "a restore. Run this again once Prolific shows them. If it still refuses in an hour, "
             f"remove `{marked[0].strip()}` from the study's internal name on Prolific"
         )
-    return [each for each in ledger.accounts() if each.session.row.id in totals and each.owed]
+    return [each for each in ledger.accounts() if each.session.row.claim in totals and each.owed]
 
 
 def pay(api: ProlificApi, ledger: Ledger, study_id: str, accounts: list[Account]) -> Decimal:

@@ -85,6 +85,11 @@ def exports_holding(folder: Path, pseudonym: str) -> list[Path]:
     return [table.parent for table in tables if pseudonym.encode() in table.read_bytes()]
 
 
+def unread_backups(folder: Path) -> list[Path]:
+    """Return the files among the study's backups from which nobody can be erased."""
+    return backups.unknown_files(folder)
+
+
 def _on_record(connection: Connection, who: str) -> str | None:
     """The pseudonym of someone who has withdrawn, by that or by the id that they had."""
     who = who.strip()
@@ -95,7 +100,7 @@ def _on_record(connection: Connection, who: str) -> str | None:
 
 def _each_backup(folder: Path) -> Iterator[Connection]:
     """Those that can be read. Scrubbing names the others."""
-    for path in sorted((folder / backups.FOLDER).glob("*.db")):
+    for path in backups.find_backups(folder):
         with (
             suppress(DatabaseUnavailableError),
             Database.file(path) as backup,

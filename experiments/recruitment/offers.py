@@ -57,7 +57,9 @@ def hourly_pay(offer: Offer, *, minutes: float) -> Decimal:
 
 def underpayment(offer: Offer, currency: str, *, minutes: float) -> str | None:
     """Say how the base pay for so long falls short of the recruiter's minimum, if it does."""
-    least = RECRUITERS[offer.recruiter].least_hourly_pay.get(currency, Decimal(0))
+    minimums = RECRUITERS[offer.recruiter].least_hourly_pay
+    # A recruiter states its minimum only in the currencies that it pays in.
+    least = minimums.get(currency, min(minimums.values(), default=Decimal(0)))
     enough = (least * Decimal(str(minutes)) / 60).quantize(Decimal("0.01"), ROUND_CEILING)
     if offer.terms.base_pay >= enough:
         return None

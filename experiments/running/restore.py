@@ -19,9 +19,9 @@ from viewchain.experiments.database.schema import migrate, revision_of
 from viewchain.experiments.database.tables import logins, participants, trials, uptimes
 from viewchain.experiments.design.study import require_study
 from viewchain.experiments.files.text import check_file
-from viewchain.experiments.people.ledger import Account, Ledger
+from viewchain.experiments.people.ledger import Ledger
 from viewchain.experiments.recruitment import uptime
-from viewchain.experiments.recruitment.gates import Door, any_live, get_gate, set_door
+from viewchain.experiments.recruitment.gates import Door, Gate, any_live, get_gate, set_door
 from viewchain.experiments.store import erasure
 from viewchain.experiments.store.opening import (
     DATABASE_FILE,
@@ -30,6 +30,7 @@ from viewchain.experiments.store.opening import (
     connect,
     locked,
     require_same_study,
+    require_writable,
     update_tables,
 )
 from viewchain.experiments.tasks import TASKS
@@ -42,7 +43,8 @@ class Restored:
 
     set_aside: Path | None = None  # the database that it replaced
     answers_lost: int | None = None  # that only that database has; None if it could not be read
-    unpaid: list[Account] = field(default_factory=list)  # of ended sessions that only it has
+    paused: list[str] = field(default_factory=list)  # the tasks that were open in the backup
+    lost_launch: bool = False  # the backup is from before some task was launched
 
 
 @dataclass(frozen=True)
@@ -51,18 +53,19 @@ class _Before:
 
     set_aside: Path | None = None
     answers: set[tuple[str, int, float]] | None = None
-    accounts: list[Account] = field(default_factory=list)
+    gates: dict[str, Gate] = field(default_factory=dict)
 
 
 def restore(folder: Path | str, backup: Path | str) -> Restored:
     """Replace a study's database with a backup, of this or an earlier version.
 
     It refuses while the study is in use. The present database goes, whole, into the study's
-    backups. Payouts, approvals, withdrawals and the password stay as they are, and every task that
-    was open comes back paused.
+    backups, where the ledger finds anyone whom only it knows. Payouts, approvals, withdrawals and
+    the password stay as they are, and every task that was open comes back paused.
     """
     folder, backup = Path(folder), Path(backup)
     require_study(folder)
+    require_writable(folder)
     check_file(backup, limit=10**12)
     with locked(folder, alone=True), _checked_copy(backup, folder) as copy:
         before = _set_aside(folder)
@@ -73,14 +76,18 @@ def restore(folder: Path | str, backup: Path | str) -> Restored:
                 backups.copy_rows(source, target)
                 store.merge_records(target)
                 erasure.record_other_pseudonyms(target)
-                _shut(target)
+                lost_launch = _keep_closed(target, before, folder)
+                paused = _pause(target)
+                _forget_servers(target)
                 if any_live(target):
                     (folder / LAUNCHED).touch()
                 else:
                     (folder / LAUNCHED).unlink(missing_ok=True)
             store.catch_up()
             with database.read() as connection:
-                return _compare(before, connection)
+                kept = _answers(connection)
+    answers_lost = None if before.answers is None else len(before.answers - kept)
+    return Restored(before.set_aside, answers_lost, paused, lost_launch)
 
 
 @contextmanager
@@ -101,7 +108,7 @@ def _checked_copy(backup: Path, folder: Path) -> Iterator[Database]:
 
 
 def _set_aside(folder: Path) -> _Before:
-    path = backups.new_backup_path(folder, occasion="before-restore")
+    path = backups.new_backup_path(folder, occasion=backups.BEFORE_RESTORE)
     if not postgresql_url() and not _is_sound(folder):
         return _Before(_move_files(folder / DATABASE_FILE, path))
     with connect(folder) as database:
@@ -116,9 +123,10 @@ def _set_aside(folder: Path) -> _Before:
                     f"a server is using {database}. Stop it first; if it was killed, wait a minute"
                 )
             answers = _answers(connection)
-        ledger = Ledger(Store(folder, database))
-        ledger.record_endings()  # Those who finished may have been approved by hand.
-        return _Before(backups.back_up(database, path), answers, ledger.accounts())
+            gates = {task: get_gate(connection, task) for task in TASKS}
+        # Those who finished may have been approved by hand.
+        Ledger(Store(folder, database)).record_endings()
+        return _Before(backups.back_up(database, path), answers, gates)
 
 
 def _is_sound(folder: Path) -> bool:
@@ -145,11 +153,32 @@ def _move_files(file: Path, to: Path) -> Path | None:
     return moved
 
 
-def _shut(connection: Connection) -> None:
-    """A task may have been closed since the backup, and a login ended."""
+def _keep_closed(connection: Connection, before: _Before, folder: Path) -> bool:
+    """Close what has been closed since the backup. Returns whether a launch is lost.
+
+    A task whose launch is lost is closed too, or people would be recruited into a pilot.
+    """
+    lost_every_launch = (folder / LAUNCHED).exists() and not any_live(connection)
+    lost_launch = lost_every_launch
     for task in TASKS:
-        if get_gate(connection, task).door == Door.OPEN:
-            set_door(connection, task, Door.PAUSED)
+        was = before.gates.get(task, Gate())
+        unlaunched = was.is_live and not get_gate(connection, task).is_live
+        if lost_every_launch or unlaunched or was.door == Door.CLOSED:
+            set_door(connection, task, Door.CLOSED)
+        lost_launch |= unlaunched
+    return lost_launch
+
+
+def _pause(connection: Connection) -> list[str]:
+    """Return the tasks that were open."""
+    open_tasks = [task for task in TASKS if get_gate(connection, task).door == Door.OPEN]
+    for task in open_tasks:
+        set_door(connection, task, Door.PAUSED)
+    return open_tasks
+
+
+def _forget_servers(connection: Connection) -> None:
+    """A login may have been ended since the backup, and no server is running."""
     connection.execute(logins.delete())
     connection.execute(uptimes.update().values(running=False))
 
@@ -157,17 +186,3 @@ def _shut(connection: Connection) -> None:
 def _answers(connection: Connection) -> set[tuple[str, int, float]]:
     answers = select(participants.c.claim, trials.c.number, trials.c.answered_at).join(trials)
     return set(map(tuple, connection.execute(answers.where(trials.c.answered_at.is_not(None)))))
-
-
-def _compare(before: _Before, connection: Connection) -> Restored:
-    if before.answers is None:
-        return Restored(before.set_aside)
-    kept = set(connection.scalars(select(participants.c.claim)))
-    unpaid = [
-        account
-        for account in before.accounts
-        if account.session.row.outcome
-        and account.session.row.claim not in kept
-        and (account.owed or account.awaits_approval)
-    ]
-    return Restored(before.set_aside, len(before.answers - _answers(connection)), unpaid)

@@ -70,8 +70,8 @@ class Standing:
             self.outcome = self.outcome or Outcome.KEPT_LEAVING
 
     def interruptions_left(self, task: Task) -> int | None:
-        """How many more will end the session; None if the task has no limit."""
-        if not task.max_interruptions:
+        """How many more will end the session; None if there is no limit, or none so far."""
+        if not task.max_interruptions or not self.interruptions:
             return None
         return max(task.max_interruptions - self.interruptions, 0)
 

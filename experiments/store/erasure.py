@@ -89,7 +89,7 @@ def scrub_backups(database: Database, folder: Path) -> None:
         study_id = get_fact(connection, "study")
         withdrawn = connection.scalars(select(withdrawals.c.pseudonym)).all()
     unreadable = []
-    for path in sorted((folder / backups.FOLDER).rglob("*.db")):
+    for path in backups.find_backups(folder):
         try:
             _scrub_backup(path, study_id, withdrawn)
         except InputError:

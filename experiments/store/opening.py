@@ -128,10 +128,9 @@ def open_store(
     folder = Path(folder)
     require_study(folder)
     with ExitStack() as resources:
-        if not _is_writable(folder):
-            if not only_to_read:
-                raise InputError(f"{folder} is read-only; it can be exported, but not changed")
+        if only_to_read and not _is_writable(folder):
             folder = resources.enter_context(_temporary_copy(folder))
+        require_writable(folder)
         resources.enter_context(locked(folder))
         _require_database_in_place(folder)
         database = resources.enter_context(connect(folder, patience_s=patience_s))
@@ -213,12 +212,15 @@ def require_same_study(folder: Path, owner: str | None, *, what: str) -> str:
     except InputError:
         if recorded is None and owner is None:
             raise
-        study_id = str(owner if recorded is None else recorded)
+        study_id = ""
+    # While study.toml is broken or has lost its id, the records say which study this is.
+    study_id = study_id or recorded or owner or ""
     for other, name in [(owner, what), (recorded, folder / records.FILE)]:
         if other not in (None, study_id):
             raise InputError(
-                f"{name} belongs to the study whose id is {other!r}, but the id in study.toml is "
-                f"{study_id!r}. Take it away; or, if you changed the id, change that back"
+                f"{name} belongs to the study whose id is {other!r}, but this one's is "
+                f'{study_id!r}. If you changed the id in study.toml, put back id = "{other}". If '
+                "the file is from another study, move it back there"
             )
     return study_id
 
@@ -241,6 +243,11 @@ def _require_launch_known(database: Database, folder: Path) -> None:
             f"this study was launched, but {database} knows nothing of it. Put its database back, "
             f"or `viewchain restore` it. For a new study, remove {marker} and {records.FILE}"
         )
+
+
+def require_writable(folder: Path) -> None:
+    if not _is_writable(folder):
+        raise InputError(f"{folder} is read-only; it can be exported, but not changed")
 
 
 def _is_writable(folder: Path) -> bool:

@@ -62,7 +62,7 @@ def test_the_old_database_is_set_aside_whole_and_what_only_it_has_is_told(make_l
 
     said = run("restore", lab.folder, tmp_path / "b.db")
     assert "alone has 2 answers" in said
-    assert [prolific_ids(n)["PROLIFIC_PID"] in said for n in (1, 2)] == [False, True]
+    assert prolific_ids(2)["PROLIFIC_PID"] in run("payments", lab.folder, "--all")
     (set_aside,) = lab.folder.glob("backups/*")
     assert "alone has 0 answers" in run("restore", lab.folder, set_aside)
     lab.restart()
@@ -70,6 +70,53 @@ def test_the_old_database_is_set_aside_whole_and_what_only_it_has_is_told(make_l
     assert all(
         after[name] == before[name] for name in ("people", "participants", "trials", "nodes")
     )
+
+
+def test_those_whom_a_restore_lost_are_paid_once_like_anyone_else(make_lab, run, tmp_path):
+    lab = make_lab(memory={"chains": 20}, recruitment=PROLIFIC)
+    lab.now -= 2 * 86400
+    lab.launch("memory")
+    run("backup", lab.folder, "--out", tmp_path / "b.db")
+    finisher, dropout = lab.join(**prolific_ids(1)), lab.join(**prolific_ids(2))
+    for person in (finisher, finisher, dropout):
+        person.answer(person.trial(), 0)
+    lab.store.close()
+    run("restore", lab.folder, tmp_path / "b.db")
+
+    for outcome in ("--not-paid", "--paid"):
+        run("payments", lab.folder, "--write")
+        (file,) = lab.folder.glob("payouts/*")
+        assert [line[23:] for line in file.read_text().split()] == ["1,3.50", "2,4.75"]
+        run("payments", lab.folder, outcome, file.stem)
+    assert "pays: 0.00 USD" in run("payments", lab.folder)
+    run("restore", lab.folder, *lab.folder.glob("backups/*"))
+    assert "pays: 0.00 USD" in run("payments", lab.folder)
+
+
+@pytest.mark.parametrize("database_lost", [False, True])
+def test_a_backup_from_before_the_launch_opens_no_pilot_to_the_public(
+    lab, run, empty_database, tmp_path, database_lost
+):
+    run("backup", lab.folder, "--out", tmp_path / "b.db")
+    lab.launch("memory")
+    lose_database(lab, empty_database) if database_lost else lab.store.close()
+    said = run("restore", lab.folder, tmp_path / "b.db")
+    assert "before a launch" in said and "viewchain door" not in said
+    assert run("status", lab.folder).count("and closed") == 5
+
+
+def test_a_task_closed_since_the_backup_stays_closed(lab, run, tmp_path):
+    lab.launch("memory", "naming")
+    run("backup", lab.folder, "--out", tmp_path / "b.db")
+    run("door", lab.folder, "closed", "--task", "memory")
+    lab.store.close()
+    assert "open --task naming`" in run("restore", lab.folder, tmp_path / "b.db")
+
+
+def test_a_study_toml_that_has_lost_its_id_blocks_neither_pausing_nor_pay(lab, run):
+    (lab.folder / "study.toml").write_text("")
+    assert "memory is paused" in run("door", lab.folder, "paused")
+    assert "Owed in all" in run("payments", lab.folder)
 
 
 @sqlite_only

@@ -1,3 +1,4 @@
+import gzip
 import hashlib
 import sqlite3
 from contextlib import closing, contextmanager
@@ -176,3 +177,12 @@ def test_what_it_cannot_erase_is_named(lab, run):
     assert backup.name in run("withdraw", lab.folder, CODE["survey_code"], "--yes", fails=True)
     backup.unlink()
     assert "data still has their answers" in run("withdraw", lab.folder, CODE["survey_code"])
+
+
+def test_backups_are_erased_from_whatever_they_are_called(lab, run):
+    for name in ("backups/monday.bak", "backups/tuesday", "mine.db"):
+        run("backup", lab.folder, "--out", lab.folder / name)
+    (lab.folder / "backups/old.db.gz").write_bytes(gzip.compress(b"a backup"))
+    said = run("withdraw", lab.folder, CODE["survey_code"], "--yes")
+    assert traces_of_the_leaver(lab) == []
+    assert said.count("may still hold them") == 1 and "old.db.gz" in said

@@ -140,7 +140,8 @@ def test_its_backup_restores_with_the_payouts_and_the_withdrawal_since(
     run("restore", folder, backup)
     run("door", folder, "open")
     lab = open_lab()
-    assert owed(lab) == {"1": "0.00", "": "0.00"}
+    still_owed = {who: amount for who, amount in owed(lab).items() if amount != "0.00"}
+    assert still_owed == ({} if database_lost else {"4": "2.63", "5": "0.90"})
     assert "trial" not in lab.join(**prolific_ids(1)).assign()
     assert refusal(lab, **prolific_ids(2)) == "withdrawn"
     assert refusal(lab, **prolific_ids(3)) == "taken"
