@@ -2,6 +2,7 @@
 
 import secrets
 import threading
+import zlib
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -12,8 +13,8 @@ from urllib.parse import urlsplit
 import numpy as np
 import urllib3
 
-from viewchain.experiments.tasks import TASKS, Json
-from viewchain.experiments.tasks.bot import Bot
+from viewchain.experiments.tasks import Bot, Json
+from viewchain.experiments.tasks.registry import task_class
 from viewchain.models.errors import InputError
 
 _WAIT_S = 0.5
@@ -81,13 +82,14 @@ def run_bots(
     """
     if urlsplit(url).scheme not in ("http", "https"):
         raise InputError(f"{url!r} is not a server's address, such as http://127.0.0.1:8000")
+    task = task_class(task.strip().lower()).name
     url = url.rstrip("/").removesuffix(f"/{task}")
     numbers, outcomes, stop = iter(range(participants)), list[Outcome](), threading.Event()
 
     def work() -> None:
         try:
             while not stop.is_set() and (number := next(numbers, None)) is not None:
-                rng = np.random.default_rng([seed, list(TASKS).index(task), number])
+                rng = np.random.default_rng([seed, zlib.crc32(task.encode()), number])
                 outcome = _take_part(url, task, rng, habits or Habits(), stop, on_answer)
                 outcomes.append(outcome)
                 if outcome == "turned away":
@@ -123,7 +125,7 @@ def _take_part(
         ):
             if refusal == "full" or stop.wait(_WAIT_S):
                 return "turned away"
-        task = TASKS[task_name].model_validate(client.post("resume", page=page)["settings"])
+        task = task_class(task_name).model_validate(client.post("resume", page=page)["settings"])
         leaves_at = (
             rng.integers(task.trials_per_participant) if rng.random() < habits.dropout else -1
         )

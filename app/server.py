@@ -21,7 +21,7 @@ from viewchain.app.web import MAX_REQUEST_BYTES, create_app
 from viewchain.app.web.site import Site
 from viewchain.experiments.design.study import Study, load_study
 from viewchain.experiments.recruitment.uptime import noting_uptime
-from viewchain.experiments.running.launch import Pilot, open_pilot
+from viewchain.experiments.session.pilot import Pilot, open_pilot
 from viewchain.experiments.store.opening import Store, open_store
 from viewchain.models.errors import InputError
 

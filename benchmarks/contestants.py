@@ -20,7 +20,7 @@ from sqlalchemy import make_url
 
 from benchmarks.processes import ServerProcess, free_port
 from viewchain.app.bot_client import Client
-from viewchain.experiments.design.study import create_study
+from viewchain.experiments.design.creation import create_study
 
 TRIALS_EACH = 105
 RESPONSE = {

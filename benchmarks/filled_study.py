@@ -8,12 +8,12 @@ from sqlalchemy import Connection, func, select
 
 from benchmarks import planted
 from viewchain.experiments.database import tables
-from viewchain.experiments.design.study import create_study
+from viewchain.experiments.design.creation import create_study
 from viewchain.experiments.routing.batches import Batch
-from viewchain.experiments.running.launch import open_pilot
+from viewchain.experiments.session.pilot import open_pilot
 from viewchain.experiments.store.opening import open_store
 from viewchain.experiments.tasks import Json
-from viewchain.experiments.tasks.naming import WORDS
+from viewchain.experiments.tasks.naming.task import WORDS
 
 _TIMING = {"response_ms": 5000, "input": "simulated"}
 _EXPOSURE = {"exposure_ms": 4000, "exposure_frames": 240, "blank_ms": 1000}

@@ -18,8 +18,9 @@ from benchmarks.filled_study import fill_study
 from viewchain.app.cli.common import print_table
 from viewchain.app.web import create_app
 from viewchain.app.web.site import Site
-from viewchain.experiments.design.study import BUILT_IN, load_study
-from viewchain.experiments.running.launch import open_pilot
+from viewchain.experiments.design.creation import BUILT_IN
+from viewchain.experiments.design.study import load_study
+from viewchain.experiments.session.pilot import open_pilot
 from viewchain.experiments.store.logins import log_in
 from viewchain.experiments.store.opening import open_store
 

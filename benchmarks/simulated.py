@@ -23,7 +23,7 @@ def write_dataset(folder: Path, seed: int, tasks: Mapping[str, Sequence[Task]]) 
         ]
         write_table(
             folder / f"{kind.name}.csv",
-            ("object", *kind.columns, "participant", "provenance"),
+            ("object", *kind.table_columns(), "participant", "provenance"),
             rows,
         )
     return folder

@@ -19,7 +19,8 @@ from benchmarks.simulated import write_dataset
 from viewchain import models
 from viewchain.app.cli.common import print_table
 from viewchain.experiments.dataset import DataSet, read_dataset
-from viewchain.experiments.tasks import Memory, Naming
+from viewchain.experiments.tasks.memory import Memory
+from viewchain.experiments.tasks.naming import Naming
 from viewchain.models import SPHERE
 from viewchain.simulations.views.evidence import gather_chains, gather_names
 from viewchain.simulations.views.fitting.fit import PERMUTATIONS

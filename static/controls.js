@@ -5,16 +5,13 @@
  * controls favour no view of the object.
  */
 
+import { turnByKeys } from "./keys.js";
 import { turned } from "./quaternion.js";
 
 const RING_FROM = 0.86; // of the stage's radius, as style.css draws it
 const RADIANS_PER_RADIUS = 1.9;
 const RADIANS_PER_WHEEL_PIXEL = 0.0012;
 const DEGREE = Math.PI / 180;
-const KEY_TAP = 2 * DEGREE;
-const KEY_HOLD_AFTER_MS = 180;
-const KEY_TOP_SPEED = 0.12 * DEGREE; // a millisecond
-const KEY_RAMP_MS = 600;
 const KEYS = {
   arrowup: [-1, 0, 0],
   arrowdown: [1, 0, 0],
@@ -29,8 +26,6 @@ export class Controls {
   devices = new Set();
   /** @type {Map<number, {x: number, y: number, spins: boolean}>} */
   #pointers = new Map();
-  /** When each held key went down. @type {Map<number[], number>} */
-  #held = new Map();
   #moved = false;
 
   /**
@@ -51,15 +46,11 @@ export class Controls {
       on(stage, type, (event) => this.#pointers.delete(event.pointerId));
     }
     if (!inPage) on(stage, "wheel", this.#wheel);
-    on(inPage ? stage : window, "keydown", this.#keyDown);
-    on(window, "keyup", (event) => this.#held.delete(axisOf(event)));
-    on(window, "blur", () => this.#held.clear());
+    const byKey = (axis, degrees) => this.#turn(axis.map((part) => part * degrees * DEGREE), "keyboard");
+    turnByKeys(inPage ? stage : window, KEYS, byKey, signal);
 
-    let before = performance.now();
-    const frame = (now) => {
+    const frame = () => {
       if (signal.aborted) return;
-      this.#keysHeld(now, Math.min(now - before, 50));
-      before = now;
       if (this.#moved) draw(this.view);
       this.#moved = false;
       requestAnimationFrame(frame);
@@ -114,29 +105,6 @@ export class Controls {
     const pixels = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 20);
     this.#turn([0, 0, -Math.max(-60, Math.min(60, pixels)) * RADIANS_PER_WHEEL_PIXEL], "mouse");
   }
-
-  /** @param {KeyboardEvent} event */
-  #keyDown(event) {
-    const axis = axisOf(event);
-    if (!axis || event.ctrlKey || event.metaKey || event.altKey) return;
-    event.preventDefault();
-    if (this.#held.has(axis)) return;
-    this.#held.set(axis, performance.now());
-    this.#turn(axis.map((part) => part * KEY_TAP), "keyboard");
-  }
-
-  /** A tap is one small step; a held key gathers speed. */
-  #keysHeld(now, elapsed) {
-    for (const [axis, since] of this.#held) {
-      const ramp = Math.min(1, Math.max(0, now - since - KEY_HOLD_AFTER_MS) / KEY_RAMP_MS);
-      this.#turn(axis.map((part) => part * ramp * KEY_TOP_SPEED * elapsed), "keyboard");
-    }
-  }
-}
-
-/** By the key's letter or, on a keyboard with another alphabet, its place. */
-function axisOf(event) {
-  return KEYS[event.key.toLowerCase()] ?? KEYS[event.code.replace("Key", "").toLowerCase()];
 }
 
 /** The anticlockwise angle, seen from a centre, between two places. */

@@ -4,7 +4,6 @@ import { finish } from "./completion.js";
 import { config, element, interruptionWarning, pressed, show, tell, text, whenOpen } from "./page.js";
 import { Refusal, Server } from "./server.js";
 import { Trials } from "./trials.js";
-import { Viewer } from "./viewer.js";
 
 const link = new URLSearchParams(location.search);
 const known = [...config.id_parameters, "object"].filter((name) => link.has(name));
@@ -25,16 +24,15 @@ const entry = {
 const server = new Server(entry, (offline) => (element("offline").hidden = !offline));
 
 async function visit() {
-  const viewer = config.shows_object ? Viewer.create(element("canvas")) : null;
-  if (config.shows_object && !viewer) throw new Refusal("no_webgl");
-  const task = await import(`./tasks/${config.task}.js`);
+  if (config.stimulus && !(await stimuli(config.stimulus)).isSupported()) throw new Refusal("no_webgl");
+  const task = await import(`/tasks/${config.task}/task.js`);
   const resumed = await whenOpen(() => server.resume());
   const session = resumed ?? (await enter());
   Object.assign(config.text, session.text);
   for (const place of document.querySelectorAll(".payment-code")) place.textContent = session.payment_code;
   let { progress } = session;
   if (!progress.outcome) {
-    const loading = viewer && server.download(session.mesh);
+    const loading = session.stimulus && openViewer(session);
     element("instructions-text").innerHTML = session.instructions; // made safe by the server
     element("welcome-back").hidden = !(progress.practised || progress.answered || interruptionWarning(progress));
     element("welcome-back").textContent = `${text("welcome_back")} ${interruptionWarning(progress)}`;
@@ -43,11 +41,16 @@ async function visit() {
     show("instructions");
     await pressed(element("start"));
     tell(text("loading"));
-    viewer?.load(await loading, session.display);
-    progress = await new Trials(server, session, viewer, task).run();
+    progress = await new Trials(server, session, await loading, task).run();
   }
   if (!["too fast", "kept leaving"].includes(progress.outcome)) offerNewStart();
   await finish(server, session, progress);
+}
+
+const stimuli = (kind) => import(`./stimuli/${kind}.js`);
+
+async function openViewer(session) {
+  return (await stimuli(session.stimulus.kind)).openViewer(element("canvas"), session, server);
 }
 
 async function enter() {

@@ -4,19 +4,31 @@ import { config, element, interruptionWarning, money, pause, pressed, show, tell
 import { Refusal } from "./server.js";
 
 /**
+ * @typedef {object} Viewer Shows the study's stimuli. Each module in stimuli/ opens one.
+ * @property {HTMLCanvasElement} canvas
+ * @property {(view: number[] | null) => void} show Null shows the bare background.
+ * @property {() => boolean} isLost Whether the graphics have failed.
+ * @property {(stage: HTMLElement, stimulus: object, onMove: () => void, signal: AbortSignal) => Controls} startControls
+ *
+ * @typedef {{view: number[], devices: Set<string>}} Controls What is set so far, and by what.
+ * @typedef {(canvas: HTMLCanvasElement, session: object, server: object) => Promise<Viewer>} OpenViewer
+ */
+
+/**
  * @typedef {object} TrialContext What a task's `run` is given.
  * @property {object} stimulus
  * @property {object} settings The task's table of study.toml.
  * @property {object} setup What was drawn once for this participant.
- * @property {import("./viewer.js").Viewer | null} viewer Null in a task with no object.
+ * @property {Viewer | null} viewer Null in a task that shows none of the study's stimuli.
  * @property {AbortSignal} signal Aborted when the trial ends, in any way.
  */
 
 /**
- * @typedef {object} Task A module in tasks/.
+ * @typedef {object} Task A task's static/task.js.
  * @property {(context: TrialContext) => Promise<object>} run Shows a trial; returns the response.
  * @property {(feedback: object) => string} [describe] Feedback in words, for a task that gives it.
  * @property {boolean} [untimed] Whether a trial can go on after its page was hidden.
+ * @property {boolean} [turnable] Whether the participant turns the stimulus, within a ring.
  */
 
 const DOUBLE_CLICK_MS = 400;
@@ -31,13 +43,15 @@ export class Trials {
   /**
    * @param {import("./server.js").Server} server
    * @param {object} session
-   * @param {import("./viewer.js").Viewer | null} viewer
+   * @param {Viewer | null} viewer
    * @param {Task} task
    */
   constructor(server, session, viewer, task) {
     Object.assign(this, { server, session, viewer, task });
     this.renewEveryMs = Math.min(session.lease_ms / 10, REPORT_WORK_WITHIN_MS);
     element("trial").dataset.task = config.task;
+    element("trial").classList.toggle("no-stage", !viewer);
+    element("trial").classList.toggle("turnable", Boolean(task.turnable));
     addEventListener("pagehide", () => {
       if (!this.#held) return;
       if (!session.resumable) server.interrupt(this.#held.number, "closed");
@@ -82,7 +96,7 @@ export class Trials {
     const interrupted = new Promise((resolve) => {
       const check = () => {
         if (document.hidden && !this.task.untimed) resolve({ interruption: "hidden" });
-        if (this.viewer?.gl.isContextLost()) resolve({ interruption: "display" });
+        if (this.viewer?.isLost()) resolve({ interruption: "display" });
       };
       document.addEventListener("visibilitychange", check, options);
       this.viewer?.canvas.addEventListener("webglcontextlost", check, options);

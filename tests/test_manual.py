@@ -19,8 +19,9 @@ from benchmarks.simulated import write_dataset
 from tests.experiments.lab import PROLIFIC, Lab, prolific_ids
 from tests.experiments.payments.mock_prolific import MockProlific
 from tests.simulations.test_circle import to_the_obliques, write_steps
-from viewchain.experiments.design.study import edit_settings
-from viewchain.experiments.tasks import Memory, Naming
+from viewchain.experiments.design.creation import edit_settings
+from viewchain.experiments.tasks.memory import Memory
+from viewchain.experiments.tasks.naming import Naming
 from viewchain.models import even_views
 from viewchain.models.rotations import matrices
 

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from viewchain.experiments.dataset import read_dataset
+    from viewchain.experiments.design.creation import create_study
+    from viewchain.experiments.running.export import export_study
     from viewchain.models import Frontier, InputError, ib_curve
     from viewchain.simulations.views import analyze_views, fit_views, write_analysis, write_results
 
@@ -19,6 +21,8 @@ __all__ = [
     "InputError",
     "__version__",
     "analyze_views",
+    "create_study",
+    "export_study",
     "fit_views",
     "ib_curve",
     "read_dataset",
@@ -30,6 +34,8 @@ _HOMES = {
     "Frontier": "models",
     "InputError": "models",
     "analyze_views": "simulations.views",
+    "create_study": "experiments.design.creation",
+    "export_study": "experiments.running.export",
     "fit_views": "simulations.views",
     "ib_curve": "models",
     "read_dataset": "experiments.dataset",

@@ -1,6 +1,7 @@
 """Commands that collect data and take them out."""
 
 from contextlib import suppress
+from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,14 +14,14 @@ from viewchain.app.cli.common import (
     open_store,
     print_table,
     progress_bar,
-    task_names,
 )
+from viewchain.models.errors import InputError
 
 if TYPE_CHECKING:
-    from sqlalchemy import Connection
-
     from viewchain.experiments.design.study import Study
     from viewchain.experiments.routing.progress import Progress
+    from viewchain.experiments.running.overview import TaskOverview
+    from viewchain.experiments.store.opening import Store
 
 
 def serve(
@@ -38,13 +39,13 @@ def serve(
 ) -> None:
     """Serve the study's tasks to participants."""
     from viewchain.app.server import serving, start_logging
-    from viewchain.experiments.recruitment.gates import tasks_in_use
+    from viewchain.experiments.running.overview import overview
 
     start_logging()
     with serving(folder, host, port, workers) as server, suppress(KeyboardInterrupt):
-        with server.store.database.read() as connection:
-            _print_gates(server.study, connection)
-            pages = ["dashboard", *tasks_in_use(connection)]
+        tasks = overview(server.store).tasks
+        _print_tasks(tasks, server.store, server.study)
+        pages = ["dashboard", *(name for name, task in tasks.items() if task.in_use)]
         typer.echo(f"Serving {folder}; Ctrl-C stops it. The dashboard, and participants' links:")
         for page in pages:
             typer.echo(f"  {server.url}/{page}")
@@ -53,7 +54,7 @@ def serve(
 
 def bots(
     url: Annotated[str, typer.Argument(help="The address of a running `viewchain serve`.")],
-    task: Annotated[str, typer.Option(help="memory, naming, canonical, words or learning.")],
+    task: Annotated[str, typer.Option(help="Such as memory or naming.")],
     participants: Annotated[int, typer.Option(min=1, help="Fewer come if the study fills up.")],
     concurrency: Annotated[int, typer.Option(min=1, max=1000, help="How many at a time.")] = 4,
     seed: Seed = 0,
@@ -62,7 +63,6 @@ def bots(
     """Send simulated participants to a server. Their data are kept apart from people's."""
     from viewchain.app.bot_client import Habits, run_bots
 
-    (task,) = task_names([task])
     with progress_bar() as bar:
         answers = bar.add_task(f"Simulated {task} trials", total=None)
         outcomes = run_bots(
@@ -84,15 +84,20 @@ def bots(
 def status(folder: StudyFolder) -> None:
     """Show how far each task and object has come."""
     from viewchain.experiments.design.study import load_study
-    from viewchain.experiments.routing.progress import progress
+    from viewchain.experiments.running.overview import overview
 
-    with open_store(folder, only_to_read=True) as store, store.database.read() as connection:
-        batches = progress(connection)
-        if batches:
-            _print_batches(batches)
+    with open_store(folder, only_to_read=True) as store:
+        found = overview(store)
+        if found.batches:
+            _print_batches(found.batches, cost=found.cost)
         else:
             typer.echo("Nobody has taken part yet.")
-        _print_gates(load_study(folder), connection)
+        try:
+            study = load_study(folder)
+        except InputError as error:
+            study = None
+            typer.echo(f"Warning: {error}", err=True)
+        _print_tasks(found.tasks, store, study)
 
 
 def export(
@@ -110,17 +115,13 @@ def export(
     ] = None,
 ) -> None:
     """Write the study's data as a data set folder."""
-    from viewchain.experiments.database.tables import Cohort
-    from viewchain.experiments.design.study import is_study
-    from viewchain.experiments.files.names import choose
-    from viewchain.experiments.running.export import export as export_data
-    from viewchain.models.errors import InputError
+    from viewchain.experiments.running.export import export_study
 
-    if is_study(out):
-        raise InputError(f"{out} is a study folder; give another --out, such as {out / 'data'}")
-    chosen = Cohort(choose(cohort, Cohort, "cohort")) if cohort else None
-    with open_store(folder, only_to_read=True) as store:
-        written, left_out = export_data(store.database, out, chosen, batch or ())
+    print_export(out, export_study(folder, out, cohort=cohort, batches=batch or ()))
+
+
+def print_export(out: Path, exported: tuple[list["Progress"], list["Progress"]]) -> None:
+    written, left_out = exported
     typer.echo(f"Wrote {out}:")
     _print_batches(written)
     if left_out:
@@ -128,31 +129,33 @@ def export(
         _print_batches(left_out)
 
 
-def _print_gates(study: "Study", connection: "Connection") -> None:
-    from viewchain.experiments.recruitment.gates import get_gate
+def _print_tasks(tasks: dict[str, "TaskOverview"], store: "Store", study: "Study | None") -> None:
     from viewchain.experiments.running.launch import unlaunched_edits
 
-    edited = unlaunched_edits(connection, study)
-    for task in task_names(None):
-        gate = get_gate(connection, task)
-        phase = f"live, for at most {gate.cap:,} people" if gate.offer_id else "a pilot"
-        if not study.settings.task(task).objects(study.objects):
+    edited = unlaunched_edits(store, study) if study else []
+    for name, task in tasks.items():
+        gate = task.gate
+        phase = f"live, for at most {gate.cap:,} people" if gate.is_live else "a pilot"
+        if study and name in study.tasks and not study.objects_of(study.task(name)):
             phase += " with no objects (see `viewchain add-object`)"
-        waiting = " Your edits reach it only after `viewchain launch`." * (task in edited)
-        typer.echo(f"{task} is {phase}, and {gate.door}.{waiting}")
+        waiting = " Your edits reach it only after `viewchain launch`." if name in edited else ""
+        typer.echo(f"{name} is {phase}, and {gate.door}.{waiting}")
 
 
-def _print_batches(batches: list["Progress"]) -> None:
-    print_table(
-        ("Batch", "Cohort", "Task", "Object", "Responses", "Accepted", "Complete", "Participants"),
-        (
-            (
-                *(each.batch.id, each.batch.cohort, each.batch.task.name, each.batch.object or "-"),
-                f"{each.responses:,} of {each.needed:,}",
-                each.acceptance,
-                f"{each.depths[-1]:,} of {sum(each.depths):,}",
-                f"{each.participants:,} ({each.finished:,} finished)",
-            )
-            for each in batches
-        ),
-    )
+def _print_batches(batches: list["Progress"], *, cost: dict[int, Decimal] | None = None) -> None:
+    has_conditions = any(each.batch.condition for each in batches)
+    rows = []
+    for each in batches:
+        batch = each.batch
+        row = {"Batch": batch.id, "Cohort": batch.cohort, "Task": batch.task.name}
+        row["Object"] = batch.object or "-"
+        if has_conditions:
+            row["Condition"] = batch.condition or "-"
+        row["Responses"] = f"{each.responses:,} of {each.needed:,}"
+        row["Accepted"] = each.acceptance
+        row["Complete"] = f"{each.depths[-1]:,} of {sum(each.depths):,}"
+        row["Participants"] = f"{each.participants:,} ({each.finished:,} finished)"
+        if cost:
+            row["Cost"] = f"{cost[batch.id]:,} {batch.design.currency}"
+        rows.append(row)
+    print_table(list(rows[0]), [list(row.values()) for row in rows])

@@ -58,13 +58,6 @@ def confirm(question: str, *, yes: bool) -> None:
         typer.confirm(question, abort=True)
 
 
-def task_names(given: list[str] | None) -> list[str]:
-    from viewchain.experiments.files.names import choose
-    from viewchain.experiments.tasks import TASKS
-
-    return list(dict.fromkeys(choose(name, TASKS, "task") for name in given or TASKS))
-
-
 def progress_bar() -> "Progress":
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn

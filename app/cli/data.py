@@ -53,10 +53,10 @@ def task_table(data: Path, out: Path, task: str, cohort: str | None) -> Path:
     from viewchain.experiments.design.study import is_study
 
     if is_study(data):
-        from viewchain.experiments.routing.progress import fullest_batch, progress
+        from viewchain.experiments.running.export import export_task
 
-        with open_store(data, only_to_read=True) as store, store.database.read() as connection:
-            batch = fullest_batch(progress(connection), task, cohort)
-        collection.export(data, out / "data", batch=[batch])
+        with open_store(data, only_to_read=True) as store:
+            exported = export_task(store.database, out / "data", task, cohort=cohort)
+        collection.print_export(out / "data", exported)
         data = out / "data"
     return (find_table(data, f"{task}.csv") or data / f"{task}.csv") if data.is_dir() else data

@@ -30,8 +30,8 @@ def demo(
 ) -> None:
     """Run a pilot with simulated participants, analyse and fit it, and serve it for you to try."""
     from viewchain.app.server import serving
-    from viewchain.experiments.design.study import create_study, is_study, load_study
-    from viewchain.experiments.tasks import TASKS
+    from viewchain.experiments.design.creation import create_study
+    from viewchain.experiments.design.study import is_study, load_study
 
     os.environ.pop("DATABASE_URL", None)  # It would be some real study's.
     folder = folder or Path("viewchain-demo-full" if full else "viewchain-demo")
@@ -42,7 +42,7 @@ def demo(
         raise InputError(f"{folder} holds another study; give the demo a folder of its own")
 
     with serving(folder) as server:
-        for task in TASKS:
+        for task in server.study.tasks:
             collection.bots(server.url, task, participants=10_000)
     collection.export(folder, folder / "data", "simulated")
     analysis.analyze(folder / "data", folder / "analysis")

@@ -1,19 +1,14 @@
 """The command that takes a task live."""
 
-from decimal import Decimal
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from viewchain.app.cli.common import StudyFolder, Yes, confirm, open_store, task_names
+from viewchain.app.cli.common import StudyFolder, Yes, confirm, open_store
 from viewchain.models.errors import InputError
 
 if TYPE_CHECKING:
     from viewchain.experiments.recruitment.sizing import Plan
-    from viewchain.experiments.store.opening import Store
-
-_LOW_HOURLY_PAY = {"USD": Decimal(8), "EUR": Decimal(7), "GBP": Decimal(6)}
 
 
 def launch(
@@ -31,72 +26,68 @@ def launch(
     from viewchain.experiments.design.study import load_study
     from viewchain.experiments.running.launch import launch as launch_tasks
     from viewchain.experiments.running.launch import undo_launch
+    from viewchain.experiments.running.overview import overview
 
     if undo and dry_run:
         raise InputError("give --undo or --dry-run, but not both")
     if not tasks and not dry_run:
-        raise InputError(f"name the task, as in --task memory; there are {_and(task_names(None))}")
-    names = task_names(tasks)
+        hosted = _and(list(load_study(folder).tasks))
+        raise InputError(f"name the task, as in --task memory; the study has {hosted}")
     with open_store(folder) as store:
-        if undo:
-            undo_launch(store, names)
-            for name in names:
+        if tasks and undo:
+            undo_launch(store, tasks)
+            for name in tasks:
                 typer.echo(f"{name} is a pilot again. Stop any recruitment that you have begun.")
             return
 
         study = load_study(folder)
-        for plan in launch_tasks(study, store, names, dry_run=True):
-            typer.echo(f"{plan.task.name}: ready, but not launched")
+        plans = launch_tasks(study, store, tasks or list(study.tasks), dry_run=True)
+        names = [plan.task for plan in plans]
+        for plan in plans:
+            typer.echo(f"{plan.task} is ready:")
             for line in _describe(plan, study.settings.currency):
                 typer.echo(f"  {line}")
-        if closing := _pilots_to_close(store, names):
+        others = [task for task in study.tasks if task not in names]
+        if others and not any(each.gate.is_live for each in overview(store).tasks.values()):
             typer.echo(
-                f"The first launch closes the pilots of {_and(closing)}; "
+                f"The first launch closes the pilots of {_and(others)}; "
                 f"`viewchain door {folder} open --task TASK` opens one again."
             )
-        if not dry_run:
-            confirm(f"Launch {_and(names)}, and freeze the design?", yes=yes)
-            launch_tasks(study, store, names)
-            _say_live(store, folder, names)
+        if dry_run:
+            typer.echo("That was a dry run: nothing has changed.")
+            return
+
+        confirm(f"Launch {_and(names)}, and freeze the design?", yes=yes)
+        launch_tasks(study, store, names)
+        launched = overview(store).tasks
+    for name in names:
+        door = launched[name].gate.door
+        shut = f", but {door}: `viewchain door {folder} open --task {name}` lets people in"
+        typer.echo(f"{name} is live{'' if door == 'open' else shut}.")
 
 
 def _describe(plan: "Plan", currency: str) -> list[str]:
-    offer, task = plan.offer, plan.task
-    bonus = f" without the bonus of up to {task.max_bonus:.2f}" if task.max_bonus else ""
-    lines = [
-        f"People needed: about {plan.people:,}, from {plan.basis}",
+    from viewchain.experiments.running.launch import launch_warnings
+
+    offer = plan.offer
+    if plan.needs[0].condition.name:
+        lines = [f"People needed: about {plan.people:,}"]
+        lines += [
+            f"  {need.condition.name}: about {need.people:,} to come, for up to {need.cost:,} "
+            f"{currency}, from {need.basis}"
+            for need in plan.needs
+        ]
+    else:
+        lines = [f"People needed: about {plan.people:,}, from {plan.needs[0].basis}"]
+    bonus = f" without the bonus of up to {plan.max_bonus:.2f}" if plan.max_bonus else ""
+    return [
+        *lines,
         f"Cap: {plan.cap:,} participants, of whom {plan.joined:,} have joined",
         f"Pay: {offer.terms.base_pay:.2f} {currency} for {plan.minutes:.0f} min, which is "
         f"{plan.hourly_pay} an hour{bonus}",
         f"Most it can cost: {plan.most:,} {currency}, with a fee of {offer.fee_percent}%",
+        *(f"Warning: {warning}" for warning in launch_warnings(plan, currency)),
     ]
-    warnings = task.launch_warnings()
-    if plan.cap < plan.people:
-        warnings.append("The cap is below the estimate, so the task will probably not finish.")
-    if offer.recruiter == "sona" and (offer.terms.base_pay or task.max_bonus):
-        warnings.append(
-            "This promises money on SONA. For credit alone, set base_pay and max_bonus to 0."
-        )
-    if 0 < plan.hourly_pay < _LOW_HOURLY_PAY.get(currency, 0):
-        warnings.append("That is less an hour than recruiters allow; consider raising base_pay.")
-    return lines + [f"Warning: {warning}" for warning in warnings]
-
-
-def _pilots_to_close(store: "Store", launched: list[str]) -> list[str]:
-    from viewchain.experiments.recruitment.gates import any_live
-
-    with store.database.read() as connection:
-        return [] if any_live(connection) else [t for t in task_names(None) if t not in launched]
-
-
-def _say_live(store: "Store", folder: Path, names: list[str]) -> None:
-    from viewchain.experiments.recruitment.gates import Door, get_gate
-
-    with store.database.read() as connection:
-        for name in names:
-            door = get_gate(connection, name).door
-            shut = f", but {door}: `viewchain door {folder} open --task {name}` lets people in"
-            typer.echo(f"{name} is live{'' if door == Door.OPEN else shut}.")
 
 
 def _and(names: list[str]) -> str:

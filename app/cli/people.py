@@ -19,13 +19,11 @@ def exclude(
     yes: Yes = False,
 ) -> None:
     """Leave people's responses out of analyses. Nothing is deleted, and they are still paid."""
-    from viewchain.experiments.people.roster import find_person
-    from viewchain.experiments.routing import exclusion
+    from viewchain.experiments.people.excluding import exclude_people, find_people, include_people
 
     with open_store(folder) as store:
-        with store.database.read() as connection:
-            people = {(row := find_person(connection, each)).id: row.pseudonym for each in who}
-            cost = exclusion.regrowth_cost(connection, list(people))
+        chosen = find_people(store, who)
+        cost = chosen.cost
         price = (
             f"their {cost.own:,} responses and {cost.others:,} built on them: "
             f"{(cost.own + cost.others) / (cost.of or 1):.1%} of the {cost.of:,} so far"
@@ -33,12 +31,12 @@ def exclude(
         if regrow and not undo:
             typer.echo(f"Regrowing cuts {price}. That cannot be undone.")
             confirm("Exclude, and cut?", yes=yes)
-        with store.database.write() as connection:
-            if undo:
-                exclusion.include(connection, list(people))
-            else:
-                exclusion.exclude(connection, list(people), reason, regrow)
-    typer.echo(f"{'Included again' if undo else 'Excluded'}: {', '.join(people.values())}.")
+        if undo:
+            include_people(store, chosen)
+        else:
+            exclude_people(store, chosen, reason=reason, regrow=regrow)
+    names = ", ".join(chosen.pseudonyms.values())
+    typer.echo(f"{'Included again' if undo else 'Excluded'}: {names}.")
     if cost.own and not undo:
         again = "`viewchain launch` raises the cap to replace them."
         typer.echo(again if regrow else f"With --regrow, it would also cut {price}.")

@@ -1,6 +1,5 @@
 """Commands that make a study, its objects and its lexicon."""
 
-import tempfile
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -22,17 +21,25 @@ def init(
             "--object",
             metavar="NAME",
             help="A built-in object: shoe, teapot, van, clock, camera, coffee_maker, motorcycle or "
-            "grand_piano. Repeat for more.",
+            "grand_piano. Repeat for more. Or, alone, hue or orientation.",
+        ),
+    ] = None,
+    tasks: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--task", metavar="TASK", help="A task to host, in place of the usual. Repeat for more."
         ),
     ] = None,
 ) -> None:
     """Make a study folder with a commented study.toml."""
-    from viewchain.experiments.design.study import create_study
+    from viewchain.experiments.design.creation import create_study
 
-    study = create_study(folder, objects or [])
+    study = create_study(folder, objects or [], tasks=tasks or ())
     typer.echo(f"Made {folder}, with study.toml, consent.md and text.toml for you to edit.")
     if study.objects:
         typer.echo(f"Objects: {', '.join(study.objects)}. Try it: viewchain serve {folder}")
+    elif not any(hosted.task.kind for hosted in study.tasks.values()):
+        typer.echo(f"Try it: viewchain serve {folder}")
     else:
         typer.echo(f"It has no objects yet. Add one: viewchain add-object {folder} MESH")
 
@@ -53,38 +60,24 @@ def add_object(
     ] = False,
 ) -> None:
     """Bring a 3D model into a study, and draw a preview to check its up and front."""
-    from viewchain.experiments.dataset.folder import mesh_path
     from viewchain.experiments.design.study import load_study
-    from viewchain.experiments.files.output import replacing
-    from viewchain.experiments.running.launch import is_live_object
+    from viewchain.experiments.running import objects
     from viewchain.experiments.stimuli.formats import read_model
-    from viewchain.experiments.stimuli.prepare import axis_name, prepare
-    from viewchain.experiments.stimuli.sketch import contact_sheet
+    from viewchain.experiments.stimuli.prepare import prepare
     from viewchain.experiments.stimuli.symmetry import find_symmetry
-    from viewchain.experiments.store.opening import has_data
-    from viewchain.models.rotations import FACES, face_views, views_at
 
     study = load_study(folder)
-    if has_data(folder):
-        with open_store(folder) as store, store.database.read() as connection:
-            if is_live_object(connection, name or mesh.stem):
-                raise InputError(f"the mesh of {name or mesh.stem} is live, so it cannot change")
+    name = name or mesh.stem
+    objects.require_replaceable(study, name)  # before the slow part
     model = read_model(mesh)
     try:
         prepared = prepare(model, up, front, triangles, keep_transparent)
     except InputError as error:
         raise InputError(f"{mesh}: {error}") from None
-    before = study.objects
-    name = study.add_object(name or mesh.stem, prepared.mesh)
-    preview = mesh_path(folder, name).with_suffix(".png")
-    axes = {face: axis_name(at @ prepared.axes) for face, at in FACES.items()}
-    views = {f"{face} (the file's {axes[face]})": view for face, view in face_views().items()}
-    views |= {"from the front, above": views_at(35, 25), "from behind, below": views_at(215, -25)}
-    with replacing(preview) as path:
-        contact_sheet(prepared.mesh, views, study.settings.display).save(path)
+    added = objects.add_object(study, name, prepared)
 
-    verb = "Replaced" if name in before else "Added"
-    typer.echo(f"{verb} {name}: {len(prepared.mesh.faces):,} triangles.")
+    verb = "Replaced" if added.replaced else "Added"
+    typer.echo(f"{verb} {added.name}: {len(prepared.mesh.faces):,} triangles.")
     for note in prepared.notes:
         typer.echo(note)
     if symmetry := find_symmetry(prepared.mesh):
@@ -94,8 +87,8 @@ def add_object(
             err=True,
         )
     typer.echo(
-        f"Look at {preview}. It was made with --up={axes['top']} "
-        f"--front={axes['front']}.\nIf its top or front is wrong, run this again with the axes "
+        f"Look at {added.preview}. It was made with --up={added.axes['top']} "
+        f"--front={added.axes['front']}.\nIf its top or front is wrong, run this again with the axes "
         "written above the right pictures."
     )
 
@@ -110,16 +103,16 @@ def render(
     scheduler: Scheduler = None,
 ) -> None:
     """Write a PNG of each naming view with pyrender, and their rotations in views.csv."""
-    from viewchain.experiments.dataset.views import with_angles
     from viewchain.experiments.design.study import load_study
     from viewchain.experiments.files.output import staged
     from viewchain.experiments.files.tables import write_table
+    from viewchain.experiments.running.lexicon import naming_task
     from viewchain.experiments.stimuli.offscreen import render_views
-    from viewchain.experiments.tasks.base import VIEW_COLUMNS, view_cells
 
     study = load_study(folder)
-    mesh, chosen = study.mesh(object_name), study.settings.naming.first_views(views)
-    rows = [{"view": n, "file": f"{n:04}.png", **view_cells(v)} for n, v in enumerate(chosen)]
+    kind = study.kind
+    mesh, chosen = study.mesh(object_name), naming_task(study).first_views(views)
+    rows = [{"view": n, "file": f"{n:04}.png", **kind.cells(v)} for n, v in enumerate(chosen)]
     blocks = [chosen[at : at + _VIEWS_A_WORKER] for at in range(0, len(chosen), _VIEWS_A_WORKER)]
     workers, draw = (
         start_work("render", out, jobs, scheduler),
@@ -130,7 +123,8 @@ def render(
             chain.from_iterable(workers.stream(draw, blocks, "Rendering")), rows, strict=True
         ):
             (scratch / row["file"]).write_bytes(png)
-        write_table(scratch / "views.csv", ("view", "file", *VIEW_COLUMNS), with_angles(rows))
+        columns = ("view", "file", *kind.table_columns())
+        write_table(scratch / "views.csv", columns, kind.with_derived_cells(rows))
     typer.echo(f"Wrote {out}. Pictures: {len(rows):,}.")
 
 
@@ -144,28 +138,15 @@ def lexicon(
     replace: Annotated[bool, typer.Option("--replace", help="Overwrite lexicon.csv.")] = False,
 ) -> None:
     """Turn the volunteered words into a lexicon, for you to group and the naming task to use."""
-    from viewchain.experiments.dataset.lexicon import FILE, write_lexicon
+    from viewchain.experiments.dataset.lexicon import FILE
     from viewchain.experiments.dataset.limits import MAX_LEXICON
-    from viewchain.experiments.dataset.word_list import read_word_list
-    from viewchain.experiments.design.study import edit_settings
-    from viewchain.experiments.recruitment.gates import get_gate
-    from viewchain.experiments.routing.progress import fullest_batch, progress
-    from viewchain.experiments.running.export import export
+    from viewchain.experiments.running.lexicon import make_lexicon
 
+    with open_store(folder) as store:
+        given, kept = make_lexicon(
+            store, min_people=min_people, words=words, cohort=cohort, replace=replace
+        )
     path = folder / FILE
-    if path.exists() and not replace:
-        raise InputError(f"{path} exists, and may hold your grouping; --replace starts it again")
-    with open_store(folder) as store, tempfile.TemporaryDirectory() as scratch:
-        with store.database.read() as connection:
-            batches = progress(connection)
-            if get_gate(connection, "naming").is_live:
-                raise InputError("naming is live, so its lexicon cannot change")
-        if not words:
-            batch = fullest_batch(batches, "words", cohort)
-            export(store.database, Path(scratch), batch_ids=[batch])
-        given = read_word_list(words or Path(scratch, "words.csv"))
-    kept = write_lexicon(path, given, min_people)
-    edit_settings(folder, naming={"words": FILE})
     typer.echo(
         f"Wrote {path}. Of {len(given.people)} words from {given.participants} participants "
         f"({', '.join(sorted(given.provenance))}), {len(kept)} came from {min_people} or more."

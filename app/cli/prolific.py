@@ -1,7 +1,5 @@
 """`viewchain prolific DIR ...`: working with Prolific through its API."""
 
-import re
-import time
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
 
@@ -26,13 +24,13 @@ _Studies = Annotated[
 
 
 @dataclass(frozen=True)
-class _Desk:
+class _Prolific:
     store: "Store"
     ledger: "Ledger"
     api: "ProlificApi"
 
     @classmethod
-    def of(cls, context: typer.Context) -> "_Desk":
+    def of(cls, context: typer.Context) -> "_Prolific":
         from viewchain.experiments.people.ledger import Ledger
         from viewchain.experiments.people.prolific_api import ProlificApi
 
@@ -40,15 +38,9 @@ class _Desk:
         return cls(store, Ledger(store), ProlificApi())
 
     def study_ids(self, given: list[str] | None) -> list[str]:
-        from viewchain.experiments.people.drafts import drafted_ids
+        from viewchain.experiments.people.drafts import study_ids
 
-        ids = given or drafted_ids(self.store)
-        if not ids:
-            raise InputError("no Prolific study was drafted here; name yours with --study ID")
-        for each in ids:
-            if not re.fullmatch(r"[0-9a-f]{24}", each):
-                raise InputError(f"{each!r} is not a Prolific study's id, which has 24 characters")
-        return list(dict.fromkeys(ids))
+        return study_ids(self.store, given or ())
 
     def listing(self, study_id: str) -> "Listing":
         from viewchain.experiments.people.prolific import listing
@@ -78,7 +70,7 @@ def prolific(context: typer.Context, folder: StudyFolder) -> None:
 @cli.command()
 def draft(
     context: typer.Context,
-    task: Annotated[str, typer.Option(help="memory, naming, canonical, words or learning.")],
+    task: Annotated[str, typer.Option(help="Such as memory or naming.")],
     url: Annotated[str, typer.Option(help="The server's public address, as https://HOST.")],
     places: Annotated[
         int | None, typer.Option(min=1, help="By default, launch's estimate.")
@@ -87,46 +79,29 @@ def draft(
     object_name: Annotated[str | None, typer.Option("--object", help="By default, any.")] = None,
 ) -> None:
     """Make a draft study, which costs nothing until it is published."""
-    from viewchain.experiments.database.tables import Cohort
     from viewchain.experiments.design.study import load_study
-    from viewchain.experiments.files.names import choose
-    from viewchain.experiments.people.drafts import note_draft
-    from viewchain.experiments.people.prolific import draft_of
-    from viewchain.experiments.recruitment.gates import Door, get_gate
-    from viewchain.experiments.recruitment.offers import Offer, get_offer
-    from viewchain.experiments.recruitment.places import places_held
+    from viewchain.experiments.running.advertising import draft_on_prolific
 
-    desk = _Desk.of(context)
-    study = load_study(context.obj)
-    settings, chosen = study.settings, study.settings.task(task)
-    with desk.store.database.read() as connection:
-        gate = get_gate(connection, chosen.name)
-        offer = (
-            get_offer(connection, gate.offer_id) if gate.offer_id else Offer.of(study, chosen.name)
-        )
-        joined = places_held(connection, chosen.name, Cohort.LIVE, time.time())
-    if not places and (object_name or not gate.offer_id):
-        raise InputError(
-            "give --places, since this is for one object or a task that is not launched"
-        )
-    places = places or max(1, min(gate.places, gate.cap) - joined)
-    if gate.offer_id and places > gate.cap - joined:
-        raise InputError(f"the cap leaves room for {gate.cap - joined} more, not {places}")
-    object_name = object_name and choose(object_name, study.objects, "object")
-
-    body = draft_of(chosen, offer, settings.currency, url, places, approval_rate, object_name)
-    study_id = desk.api.draft(body)["id"]
-    note_draft(desk.store, study_id, chosen.name)
-    typer.echo(
-        f"Drafted {study_id}: {places} places in the {'live' if gate.offer_id else 'pilot'} task."
+    desk = _Prolific.of(context)
+    made = draft_on_prolific(
+        desk.api,
+        load_study(context.obj),
+        desk.store,
+        task,
+        url=url,
+        approval_rate=approval_rate,
+        places=places,
+        object_name=object_name,
     )
-    if gate.door != Door.OPEN:
+    phase = "live" if made.gate.is_live else "pilot"
+    typer.echo(f"Drafted {made.id}: {made.places} places in the {phase} task.")
+    if made.gate.door != "open":
         typer.echo(
-            f"The task is {gate.door}. Before you publish: viewchain door {context.obj} open "
-            f"--task {chosen.name}"
+            f"The task is {made.gate.door}. Before you publish: viewchain door {context.obj} open "
+            f"--task {made.task}"
         )
     typer.echo(
-        f"Look it over on Prolific, then: viewchain prolific {context.obj} publish {study_id}"
+        f"Look it over on Prolific, then: viewchain prolific {context.obj} publish {made.id}"
     )
 
 
@@ -137,7 +112,7 @@ def publish(
     """Publish a draft. Participants begin to arrive at once."""
     from viewchain.experiments.money import from_cents
 
-    desk = _Desk.of(context)
+    desk = _Prolific.of(context)
     study = desk.api.study(desk.study_ids([study_id])[0])
     places, reward = study["total_available_places"], from_cents(round(study["reward"]))
     typer.echo(f"{places} places at {reward}: {places * reward} before bonuses and fees.")
@@ -151,7 +126,7 @@ def approve(context: typer.Context, studies: _Studies = None, yes: Yes = False) 
     """Approve the submissions that finished here, which pays their base pay."""
     from viewchain.experiments.people import prolific
 
-    desk = _Desk.of(context)
+    desk = _Prolific.of(context)
     for study_id in desk.study_ids(studies):
         accounts = prolific.approvable(desk.listing(study_id))
         if not accounts:
@@ -172,7 +147,7 @@ def pay(context: typer.Context, studies: _Studies = None, yes: Yes = False) -> N
     """Pay bonuses, and dropouts' share of the base pay."""
     from viewchain.experiments.people import prolific
 
-    desk = _Desk.of(context)
+    desk = _Prolific.of(context)
     for study_id in desk.study_ids(studies):
         accounts = prolific.payable(desk.api, desk.ledger, study_id, desk.listing(study_id))
         print_accounts(accounts)
@@ -187,7 +162,7 @@ def reconcile(context: typer.Context) -> None:
     """Ask Prolific what became of payouts whose outcome is unknown."""
     from viewchain.experiments.people import prolific
 
-    desk = _Desk.of(context)
+    desk = _Prolific.of(context)
     states = prolific.reconcile(desk.api, desk.ledger)
     for payout, state in states.items():
         typer.echo(f"Payout {payout} is {state}.")

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from viewchain.app.cli.common import StudyFolder, open_store, task_names
+from viewchain.app.cli.common import StudyFolder, open_store
 
 
 def door(
@@ -19,13 +19,12 @@ def door(
 ) -> None:
     """Open, pause or close a task to newcomers. Those at work can always finish."""
     from viewchain.experiments.files.names import choose
-    from viewchain.experiments.recruitment.gates import Door, set_door, tasks_in_use
+    from viewchain.experiments.recruitment.gates import Door
+    from viewchain.experiments.running.doors import set_doors
 
     chosen = Door(choose(state, [each.value for each in Door], "state"))
-    with open_store(folder) as store, store.database.write() as connection:
-        names = task_names(tasks or tasks_in_use(connection))
-        for task in names:
-            set_door(connection, task, chosen)
+    with open_store(folder) as store:
+        names = set_doors(store, chosen, tasks=tasks or ())
     for task in names:
         typer.echo(f"{task} is {chosen}.")
 

@@ -11,7 +11,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from viewchain.app.web.site import site
 from viewchain.app.web.wording import markdown
-from viewchain.experiments.files.toml import fill
+from viewchain.experiments.design.wording import task_text
+from viewchain.experiments.files.blanks import fill
 from viewchain.experiments.refusals import Refused
 from viewchain.experiments.session import completion
 from viewchain.experiments.session.admission import Entry
@@ -84,16 +85,17 @@ def resume() -> Json:
     with site().router.visit(_token()) as visit:
         payment_code = completion.payment_code(visit)
     design, task = batch.design, batch.task
+    # A later release of the task may have texts that the stored design lacks.
+    text = task_text(type(task), task.kind or site().study.kind) | design.text
     camera = {"distance": design.display.distance, "focal_length": design.display.focal_length}
     return {
         "settings": task.model_dump(mode="json"),
+        "stimulus": task.kind and task.kind.for_page(),
         "display": design.display.model_dump() | camera,
         "currency": design.currency,
         "mesh": design.mesh and url_for("pages.mesh", sha256=design.mesh),
-        "text": design.text,
-        "instructions": markdown(
-            fill(design.text[task.instructions_key], task.figures(design.currency))
-        ),
+        "text": text,
+        "instructions": markdown(fill(text[task.instructions_key], task.figures(design.currency))),
         "lease_ms": 60_000 * site().study.settings.lease_minutes,
         "resumable": task.resumable,
         "setup": setup,

@@ -1,9 +1,9 @@
-"""The pages that participants open, and the meshes that those load."""
+"""The pages that participants open, and the scripts and meshes that those load."""
 
 import gzip
 from functools import lru_cache
 
-from flask import Blueprint, Response, abort, render_template
+from flask import Blueprint, Response, abort, render_template, send_from_directory
 
 from viewchain.app.web.site import site
 from viewchain.app.web.wording import markdown
@@ -13,7 +13,7 @@ from viewchain.experiments.design.settings import MAX_ANSWER_CHARACTERS
 from viewchain.experiments.recruitment.gates import tasks_in_use
 from viewchain.experiments.recruitment.uptime import require_healthy
 from viewchain.experiments.routing.batches import get_mesh
-from viewchain.experiments.tasks import TASKS
+from viewchain.experiments.tasks import Task
 
 blueprint = Blueprint("pages", __name__)
 
@@ -21,7 +21,7 @@ blueprint = Blueprint("pages", __name__)
 @blueprint.get("/")
 def index() -> str:
     with site().database.read() as connection:
-        tasks = tasks_in_use(connection)
+        tasks = tasks_in_use(connection, site().study.tasks)
     return render_template("index.html", title=site().study.settings.title, tasks=tasks)
 
 
@@ -31,8 +31,9 @@ def health() -> dict[str, str]:
     return {"status": "ok"}
 
 
-@blueprint.get(f"/<any({', '.join(TASKS)}):task>", strict_slashes=False)
+@blueprint.get("/<task>", strict_slashes=False)
 def task_page(task: str) -> str:
+    hosted = _hosted(task)
     offer = site().admission.offer(task)
     return render_template(
         "task.html",
@@ -40,14 +41,26 @@ def task_page(task: str) -> str:
         text=offer.text,
         language=offer.text["language"],
         consent=markdown(offer.consent),
+        task=task,
+        has_style=(hosted.folder() / "static" / "task.css").is_file(),
         config={
             "task": task,
-            "shows_object": TASKS[task].shows_object,
+            "stimulus": hosted.kind and hosted.kind.name,
             "text": offer.text,
             "id_parameters": [name for name, _ in RECRUITERS[offer.recruiter].parameters],
             "longest_answer": MAX_ANSWER_CHARACTERS,
         },
     )
+
+
+@blueprint.get("/tasks/<task>/<path:file>")
+def task_file(task: str, file: str) -> Response:
+    """A task's script, its style, or anything else that they load."""
+    return send_from_directory(_hosted(task).folder() / "static", file)
+
+
+def _hosted(task: str) -> Task:
+    return (site().study.tasks.get(task) or abort(404)).task
 
 
 @blueprint.get("/meshes/<string(length=64):sha256>.ply")

@@ -8,8 +8,8 @@ from flask import current_app
 
 from viewchain.experiments.database.connection import Database
 from viewchain.experiments.design.study import Study
-from viewchain.experiments.running.launch import Pilot
 from viewchain.experiments.session.admission import Admission
+from viewchain.experiments.session.pilot import Pilot
 from viewchain.experiments.session.router import Router
 from viewchain.experiments.store.opening import Store, open_store
 

@@ -115,7 +115,7 @@ meshes = Table(
     _required("ply", LargeBinary),
 )
 
-# The chains of one task, on one object, under one design, for one cohort.
+# The chains of one task, object and condition, under one design, for one cohort.
 batches = Table(
     "batches",
     metadata,

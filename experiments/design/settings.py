@@ -1,24 +1,39 @@
-"""The contents of study.toml."""
+"""The parts of study.toml that belong to no task."""
 
+import re
 from decimal import Decimal
-from typing import Annotated, Any, Literal
+from importlib.resources import files
+from pathlib import Path
+from typing import Annotated, Literal
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
     Field,
     StringConstraints,
-    ValidationInfo,
     field_validator,
 )
 
 from viewchain.experiments.files.names import choose
 from viewchain.experiments.stimuli.display import Display
-from viewchain.experiments.tasks import TASKS, Canonical, Learning, Memory, Naming, Task, Words
-from viewchain.experiments.tasks.base import Money
+from viewchain.experiments.tasks.setting_types import Money
+from viewchain.experiments.tasks.stimulus_kinds import STIMULUS_KINDS, VIEWS_3D
 
+DEFAULTS = Path(str(files("viewchain.experiments.design") / "defaults"))
+DEFAULT_TASKS = ("memory", "naming", "canonical", "words", "learning")
 MAX_ANSWER_CHARACTERS = 2000
+
+
+def _known_stimulus(name: str) -> str:
+    return choose(name, STIMULUS_KINDS, "stimulus")
+
+
+def _usable_code(code: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9-]{3,40}", code):
+        raise ValueError("give from 3 to 40 letters, digits and hyphens")
+    return code
 
 
 class _Table(BaseModel):
@@ -31,7 +46,7 @@ class Terms(_Table):
     base_pay: Money
     minutes: float = Field(gt=0, le=600)
     max_participants: int | None = Field(None, ge=1, strict=True)
-    completion_code: str | None = Field(None, pattern=r"^[A-Za-z0-9-]{3,40}$")
+    completion_code: Annotated[str, AfterValidator(_usable_code)] | None = None
     completion_url: str | None = Field(None, pattern=r"^https?://[\w.:-]+(/\S*)?$")
 
 
@@ -42,17 +57,6 @@ class Recruitment(_Table):
     ] = "link"
     desktop_only: bool = False
     fee_percent: Decimal | None = Field(None, ge=0, le=1000)
-    memory: Terms = Terms(base_pay=Decimal("6.00"), minutes=30)
-    naming: Terms = Terms(base_pay=Decimal("1.60"), minutes=8)
-    canonical: Terms = Terms(base_pay=Decimal("0.40"), minutes=2)
-    words: Terms = Terms(base_pay=Decimal("0.80"), minutes=4)
-    learning: Terms = Terms(base_pay=Decimal("1.60"), minutes=8)
-
-    @field_validator(*TASKS, mode="before")
-    @classmethod
-    def _over_the_defaults(cls, own: Any, info: ValidationInfo) -> Any:
-        defaults = dict(cls.model_fields[str(info.field_name)].default)
-        return defaults | own if isinstance(own, dict) else own
 
 
 class Question(_Table):
@@ -73,11 +77,8 @@ class Settings(_Table):
     title: str = "A study of 3D objects"
     currency: Annotated[str, StringConstraints(to_upper=True, pattern="^[A-Za-z]{3}$")] = "USD"
     lease_minutes: float = Field(5, gt=0, le=1440)
-    memory: Memory = Memory()
-    naming: Naming = Naming()
-    canonical: Canonical = Canonical()
-    words: Words = Words()
-    learning: Learning = Learning()
+    stimulus: Annotated[str, AfterValidator(_known_stimulus)] = VIEWS_3D.name
+    tasks: tuple[str, ...] | None = Field(None, min_length=1)  # None for `DEFAULT_TASKS`
     display: Display = Display()
     recruitment: Recruitment = Recruitment()
     questions: tuple[Question, ...] = Field((), max_length=30)
@@ -88,6 +89,3 @@ class Settings(_Table):
         if len({question.name for question in questions}) < len(questions):
             raise ValueError("two questions have the same name")
         return questions
-
-    def task(self, name: str) -> Task:
-        return getattr(self, choose(name, TASKS, "task"))

@@ -1,27 +1,20 @@
 """A design: everything that decides what a batch's data mean, and the form in which it is stored.
 
-A stored design must open in every later release. So whoever adds, renames or removes a setting of
-a task or of the display adds a step to `_UPGRADES`. A test fails until they do.
+A stored design must open in every later release. So whoever renames or removes a task's setting,
+or adds one whose default changes the task, adds a step to the task's ``upgrades``.
 """
 
-import copy
 import hashlib
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 
+from viewchain.experiments.design.conditions import Condition
 from viewchain.experiments.design.study import Study
+from viewchain.experiments.design.wording import Text, advert_key, task_text
 from viewchain.experiments.stimuli.display import Display
-from viewchain.experiments.tasks import TASKS, Json, Task
+from viewchain.experiments.tasks import Json, Task
+from viewchain.experiments.tasks.registry import task_class
 from viewchain.models.errors import InputError
-
-
-def _limit_interruptions(task: str, stored: Json) -> None:
-    stored["task"]["max_interruptions"] = 10 if task == "memory" else 0
-
-
-# Each changes, in place, a stored design of one version into the next. The first version is 1.
-_UPGRADES: list[Callable[[str, Json], None]] = [_limit_interruptions]
 
 
 @dataclass(frozen=True)
@@ -29,35 +22,45 @@ class Design:
     task: Task
     display: Display
     currency: str
-    text: dict[str, str]  # the task's own part of text.toml
+    text: Text  # the task's own part of text.toml
     mesh: str | None  # SHA-256
 
     @classmethod
-    def of(cls, study: Study, task: Task, object_name: str) -> Self:
-        """Return the study's present design of a task on one object."""
-        text = {key: value for key, value in study.text.items() if key.startswith(f"{task.name}_")}
+    def of(cls, study: Study, condition: Condition, object_name: str) -> Self:
+        """Return the study's present design of one condition of a task, on one object."""
+        task = condition.task.with_downloads()
+        wording = study.text | condition.text
+        text = {key: wording[key] for key in task_text(type(task), study.kind)}
+        del text[advert_key(task.name)]
         mesh = None
-        if task.shows_object:
+        if task.kind and task.kind.has_meshes:
             mesh = hashlib.sha256(study.mesh(object_name).to_ply()).hexdigest()
         return cls(task, study.settings.display, study.settings.currency, text, mesh)
 
     @classmethod
-    def from_stored(cls, task: str, stored: Json, *, mesh: str | None) -> Self:
+    def from_stored(cls, task_name: str, stored: Json, *, mesh: str | None) -> Self:
         """Read what `stored` gave, in this or an earlier release."""
-        stored = copy.deepcopy(stored)
+        kind_of_task = task_class(task_name)
         version = stored.get("version", 1)
-        if version > design_version():
+        if version > design_version(kind_of_task):
             raise InputError("these data are from a newer viewchain; upgrade to open them")
-        for upgrade in _UPGRADES[version - 1 :]:
-            upgrade(task, stored)
-        settings = TASKS[task].model_validate(stored["task"])
+        settings = dict(stored["task"])
+        for upgrade in kind_of_task.upgrades[version - 1 :]:
+            upgrade(settings)
+        try:
+            task = kind_of_task.model_validate(settings)
+        except ValueError as error:
+            raise InputError(
+                f"the task {task_name} cannot read the settings under which its data were "
+                f"collected. Install the version that they came from, or give it an upgrade: {error}"
+            ) from None
         display = Display.model_validate(stored["display"])
-        return cls(settings, display, stored["currency"], stored["text"], mesh)
+        return cls(task, display, stored["currency"], stored["text"], mesh)
 
     def stored(self) -> Json:
         """Return the design as it is stored, and exported."""
         return {
-            "version": design_version(),
+            "version": design_version(type(self.task)),
             "task": self.task.model_dump(mode="json"),
             "display": self.display.model_dump(mode="json"),
             "currency": self.currency,
@@ -86,6 +89,6 @@ class Design:
         }
 
 
-def design_version() -> int:
-    """Return the version in which this release stores designs."""
-    return len(_UPGRADES) + 1
+def design_version(task: type[Task]) -> int:
+    """Return the version in which a task's designs are now stored."""
+    return len(task.upgrades) + 1

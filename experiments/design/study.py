@@ -1,64 +1,91 @@
-"""The study folder: its settings, its words and its objects."""
+"""The study folder: its settings, its tasks, its words and its objects."""
 
-import re
-import secrets
-import shutil
 import unicodedata
 from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
 from pathlib import Path
-from typing import Any, get_args
 from urllib.parse import unquote
 
-from pydantic import ValidationError
-
 from viewchain.experiments.dataset.folder import mesh_path
-from viewchain.experiments.dataset.lexicon import read_lexicon
-from viewchain.experiments.design.settings import Settings
+from viewchain.experiments.design.conditions import Condition, read_task
+from viewchain.experiments.design.settings import DEFAULT_TASKS, Recruitment, Settings, Terms
+from viewchain.experiments.design.validation import require_table, validate
+from viewchain.experiments.design.wording import Text, general_text, read_own_text, task_text
 from viewchain.experiments.files.names import choose, fold
-from viewchain.experiments.files.output import move_in, replacing, scratch_in
+from viewchain.experiments.files.output import replacing
 from viewchain.experiments.files.text import file_name, read_unicode
-from viewchain.experiments.files.toml import (
-    BLANK,
-    check_text,
-    read_toml,
-    toml_key,
-    toml_text,
-    unknown_key,
-)
+from viewchain.experiments.files.toml import read_toml
 from viewchain.experiments.stimuli.mesh import Mesh
+from viewchain.experiments.tasks import Json, Task
+from viewchain.experiments.tasks.registry import installed_tasks, task_class
+from viewchain.experiments.tasks.stimulus_kinds import STIMULUS_KINDS, StimulusKind
 from viewchain.models.errors import InputError
 
-DEFAULTS = Path(str(files("viewchain.experiments.design") / "defaults"))
-BUILT_IN = Path(str(files("viewchain.experiments.stimuli") / "objects"))
+
+@dataclass(frozen=True)
+class HostedTask:
+    """A task as one study runs it."""
+
+    task: Task  # with the settings of its own table, which its conditions vary
+    conditions: list[Condition]
+    terms: Terms
 
 
 @dataclass(frozen=True)
 class Study:
+    """A study folder, read and checked."""
+
     folder: Path
     settings: Settings
+    tasks: dict[str, HostedTask]
     consent: str  # Markdown, like the next
     debrief: str
-    own_text: dict[str, str]  # what text.toml has
+    own_text: Text  # what text.toml has
 
     @property
-    def text(self) -> dict[str, str]:
+    def kind(self) -> StimulusKind:
+        return STIMULUS_KINDS[self.settings.stimulus]
+
+    @property
+    def text(self) -> Text:
         """The study's own text, over the default."""
-        return default_text() | self.own_text
+        text = dict(general_text())
+        for hosted in self.tasks.values():
+            text |= task_text(type(hosted.task), self.kind)
+        return text | self.own_text
 
     @property
     def objects(self) -> list[str]:
-        return _object_names(self.folder / "objects")
+        return mesh_names(self.folder / "objects") if self.kind.has_meshes else [self.kind.name]
+
+    def objects_of(self, task: Task) -> list[str]:
+        """Return the objects that a task runs on. The empty name stands for none."""
+        return self.objects if task.kind else [""]
+
+    def task_called(self, name: str) -> str:
+        """Return the name of the hosted task that ``name`` means."""
+        return choose(name, self.tasks, "task listed in study.toml")
+
+    def task(self, name: str) -> Task:
+        """Return a task with the settings of its own table."""
+        return self.tasks[self.task_called(name)].task
 
     def object_called(self, name: str) -> str:
         return choose(name, self.objects, "object in this study")
 
     def mesh(self, name: str) -> Mesh:
+        self.require_meshes()
         return Mesh.read(mesh_path(self.folder, self.object_called(name)))
+
+    def require_meshes(self) -> None:
+        if not self.kind.has_meshes:
+            raise InputError(
+                f"{self.folder} is a study of {self.kind.plural}, and this needs one of 3D "
+                "objects; make that with `viewchain init`"
+            )
 
     def add_object(self, name: str, mesh: Mesh) -> str:
         """Store an object, in place of any of that name. Returns the name as it is kept."""
+        self.require_meshes()
         name = unicodedata.normalize("NFC", name.strip())
         if not (fold(name) and name.isprintable() and unquote(file_name(name)) == name):
             raise InputError(
@@ -84,109 +111,87 @@ def study_id_in(folder: Path) -> str:
     return str(read_toml(folder / "study.toml").get("id", ""))
 
 
-@cache
-def default_text() -> dict[str, str]:
-    return read_toml(DEFAULTS / "text.toml")
-
-
-def load_study(folder: Path | str) -> Study:
-    """Read and check a study folder."""
-    folder = Path(folder)
-    require_study(folder)
-    return Study(
-        folder,
-        _read_settings(folder / "study.toml"),
-        read_unicode(folder / "consent.md"),
-        read_unicode(folder / "debrief.md") if (folder / "debrief.md").exists() else "",
-        _read_wording(folder / "text.toml"),
-    )
-
-
-def create_study(folder: Path, objects: list[str], **changes: Any) -> Study:
-    """Make a study folder with built-in objects. ``changes`` go into study.toml."""
-    names = [choose(name, _object_names(BUILT_IN), "built-in object") for name in objects]
-    copies = {path.name: path for path in DEFAULTS.iterdir()}
-    for file in [f"{name}.ply" for name in names] + ["CREDITS.md"] * bool(names):
-        copies[f"objects/{file}"] = BUILT_IN / file
-    for file in copies:
-        if (folder / file).exists():
-            raise InputError(f"{folder / file} exists already; choose another folder")
-    with scratch_in(folder) as scratch:
-        (scratch / "objects").mkdir()
-        for file, original in copies.items():
-            shutil.copyfile(original, scratch / file)
-        edit_settings(scratch, id=secrets.token_hex(8), **changes)
-        move_in(scratch, folder)
-    return load_study(folder)
-
-
-def edit_settings(folder: Path, **changes: Any) -> None:
-    """Change keys of study.toml, and keep its comments."""
-    import tomlkit
-
-    document: Any = tomlkit.parse(toml_text(folder / "study.toml"))
-    _merge(document, changes)
-    with replacing(folder / "study.toml") as path:
-        path.write_text(tomlkit.dumps(document), "utf-8")
-
-
-def _merge(table: Any, changes: dict[str, Any]) -> None:
-    for wanted, value in changes.items():
-        key = next((key for key in table if toml_key(key) == wanted), wanted)
-        if isinstance(value, dict) and key in table:
-            _merge(table[key], value)
-        else:
-            table[key] = value
-
-
-def _object_names(folder: Path) -> list[str]:
+def mesh_names(folder: Path) -> list[str]:
     return sorted(unquote(path.stem) for path in folder.glob("[!.]*.ply"))
 
 
-def _read_settings(path: Path) -> Settings:
-    settings = read_toml(path)
-    naming = settings.get("naming")
-    if isinstance(naming, dict) and isinstance(naming.get("words"), str):
-        if not (lexicon := path.parent / naming["words"]).is_file():
-            raise InputError(
-                f"{path}: naming.words names the file {lexicon}, which is missing. Put it back, or "
-                "remove that line for the default words"
-            )
-        naming["words"] = read_lexicon(lexicon)
-    if isinstance(learning := settings.get("learning"), dict):
-        wcs = learning.pop("wcs", None)
-        if str(learning.get("domain")).lower() == "color":
-            from viewchain.experiments.dataset.wcs import download_wcs, read_chips
+def load_study(folder: Path | str) -> Study:
+    """Read and check a study folder. Nothing is downloaded.
 
-            learning["colors"] = read_chips(path.parent / str(wcs) if wcs else download_wcs()).hex
+    Parameters
+    ----------
+    folder : path
+        A folder with a study.toml, such as `create_study` makes.
+
+    Returns
+    -------
+    Study
+
+    Raises
+    ------
+    InputError
+        If any of its files has a mistake. The message names the file and the key.
+    """
+    folder = Path(folder)
+    require_study(folder)
+    settings, tasks = _read_study_toml(folder / "study.toml")
+    kind = STIMULUS_KINDS[settings.stimulus]
+    debrief = folder / "debrief.md"
+    return Study(
+        folder,
+        settings,
+        tasks,
+        consent=read_unicode(folder / "consent.md"),
+        debrief=read_unicode(debrief) if debrief.exists() else "",
+        own_text=read_own_text(folder / "text.toml", [each.task for each in tasks.values()], kind),
+    )
+
+
+def _read_study_toml(path: Path) -> tuple[Settings, dict[str, HostedTask]]:
+    content = read_toml(path)
+    recruitment = require_table(content.pop("recruitment", {}), path=path, at="recruitment")
+    # The tables of a task that is not listed may stay in the file, and are not read.
+    installed = installed_tasks()
+    task_tables = {name: content.pop(name) for name in installed if name in content}
+    terms_tables = {name: recruitment.pop(name) for name in installed if name in recruitment}
+
+    # First the list of tasks, since one that is not installed would leave its tables unexplained.
+    listed = {key: content[key] for key in ("stimulus", "tasks") if key in content}
+    task_classes = _task_classes(validate(Settings, listed, path=path), path)
+    content["recruitment"] = validate(
+        Recruitment, recruitment, path=path, at="recruitment", other_keys=installed
+    )
+    settings = validate(Settings, content, path=path, other_keys=installed)
+
+    tasks = {}
+    for each in task_classes:
+        table = task_tables.get(each.name, {})
+        task, conditions = read_task(each, table, kind=STIMULUS_KINDS[settings.stimulus], path=path)
+        terms = _read_terms(task, terms_tables.get(each.name, {}), path)
+        tasks[each.name] = HostedTask(task, conditions, terms)
+    return settings, tasks
+
+
+def _task_classes(settings: Settings, path: Path) -> list[type[Task]]:
     try:
-        return Settings.model_validate(settings)
-    except ValidationError as invalid:
-        raise InputError("\n".join(f"{path}: {_explain(e)}" for e in invalid.errors())) from None
+        if settings.tasks is None:
+            usual = map(task_class, DEFAULT_TASKS)
+            return [task for task in usual if settings.stimulus in task.stimulus_kinds]
+        return listed_tasks(settings.tasks, STIMULUS_KINDS[settings.stimulus])
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
 
 
-def _explain(error: Any) -> str:
-    key = ".".join(map(str, error["loc"]))
-    if error["type"] != "extra_forbidden":
-        value = "" if isinstance(error["input"], dict) else f" is {error['input']!r:.60}"
-        return f"{key}{value}: {error['msg'].removeprefix('Value error, ')}"
-    table: Any = Settings
-    for step in error["loc"][:-1]:
-        table = get_args(table)[0] if isinstance(step, int) else table.model_fields[step].annotation
-    return unknown_key(key, table.model_fields)
+def listed_tasks(names: tuple[str, ...], kind: StimulusKind) -> list[type[Task]]:
+    """Return these tasks' classes. Refuses one that a study of this kind cannot host."""
+    tasks = [task_class(name) for name in dict.fromkeys(name.strip().lower() for name in names)]
+    for task in tasks:
+        if kind.name not in task.stimulus_kinds:
+            raise InputError(f"the task {task.name} cannot run on {kind.plural}; leave it out")
+    return tasks
 
 
-def _read_wording(path: Path) -> dict[str, str]:
-    defaults = default_text()
-    own = read_toml(path) if path.exists() else {}
-    for key, value in own.items():
-        if key not in defaults:
-            raise InputError(f"{path}: {unknown_key(key, defaults)}")
-        blanks = BLANK.findall(defaults[key])
-        if task := re.fullmatch(r"advert_(\w+)|(\w+?)_(matching_)?instructions", key):
-            blanks = list(Settings().task(task[1] or task[2]).figures(""))
-        check_text(path, key, value, blanks)
-    language = own.get("language", defaults["language"])
-    if not re.fullmatch(r"[a-zA-Z]{2,3}(-[a-zA-Z]{4})?(-([a-zA-Z]{2}|\d{3}))?", language):
-        raise InputError(f"{path}: language must be a tag such as en, de or pt-BR")
-    return own
+def _read_terms(task: Task, table: Json, path: Path) -> Terms:
+    at = f"recruitment.{task.name}"
+    terms = task.default_terms() | require_table(table, path=path, at=at)
+    return validate(Terms, terms, path=path, at=at)

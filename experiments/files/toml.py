@@ -1,4 +1,4 @@
-"""TOML files, and texts in them with {blanks} to fill in."""
+"""Reading TOML files as people type them."""
 
 import re
 import tomllib
@@ -11,13 +11,8 @@ from viewchain.experiments.files.names import fold
 from viewchain.experiments.files.text import read_unicode
 from viewchain.models.errors import InputError
 
-BLANK = re.compile(r"\{(\w+)\}")
 # Three digits after the comma could be thousands, unless a 0 comes before it.
 _DECIMAL_COMMA = re.compile(r"(?m)^([ \t]*[\w.-]+ *= *-?(?:0|\d+(?!,\d{3}\b))),(?=\d)")
-
-
-def fill(text: str, values: dict[str, str]) -> str:
-    return BLANK.sub(lambda blank: values[blank[1]], text)
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -62,14 +57,3 @@ def unknown_key(key: str, known: Collection[str]) -> str:
     close = get_close_matches(key.rpartition(".")[2].lower(), known, n=1)
     remedy = f"did you mean {close[0]}?" if close else f"the keys are {', '.join(known)}"
     return f"{key} is not a known key; {remedy}"
-
-
-def check_text(path: Path, key: str, text: Any, blanks: Collection[str]) -> None:
-    """Refuse a value that is not text, or has a blank other than these."""
-    if not isinstance(text, str):
-        raise InputError(f'{path}: {key} must be text in "quotes"')
-    for name in set(BLANK.findall(text)) - set(blanks):
-        raise InputError(
-            f"{path}: {key} has {{{name}}}, which cannot be filled in; it may use "
-            f"{', '.join(sorted(set(blanks))) or 'no such name'}"
-        )

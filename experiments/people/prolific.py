@@ -11,7 +11,8 @@ from urllib.parse import urlencode
 
 from viewchain.experiments import money
 from viewchain.experiments.design.recruiters import RECRUITERS
-from viewchain.experiments.files.toml import fill
+from viewchain.experiments.design.wording import advert_key
+from viewchain.experiments.files.blanks import fill
 from viewchain.experiments.people.bulk_files import bulk_lines
 from viewchain.experiments.people.ledger import Account, Ledger, State
 from viewchain.experiments.people.prolific_api import (
@@ -40,15 +41,17 @@ class Listing:
 
 
 def draft_of(
-    task: Task,
+    conditions: list[Task],
     offer: Offer,
+    *,
     currency: str,
     url: str,
     places: int,
     approval_rate: int,
     object_name: str | None,
 ) -> Json:
-    """The body of a new Prolific study."""
+    """Return the body of a new Prolific study, for a task with each condition's settings."""
+    task = conditions[0]
     if offer.recruiter != "prolific" or not offer.terms.completion_code:
         raise InputError(
             'study.toml needs recruiter = "prolific", and a completion_code in '
@@ -61,12 +64,13 @@ def draft_of(
     query = [f"{name}={{{{%{name}%}}}}" for name, _ in RECRUITERS["prolific"].parameters]
     query += [urlencode({"object": object_name})] if object_name else []
     code = {"code": offer.terms.completion_code, "code_type": "COMPLETED"}
-    limit = {"submissions_config": {"max_concurrent_submissions": task.people_at_once}}
+    at_once = sum(each.people_at_once or 0 for each in conditions)
+    limit = {"submissions_config": {"max_concurrent_submissions": at_once}}
     return {
-        **(limit if task.people_at_once else {}),
+        **(limit if all(each.people_at_once for each in conditions) else {}),
         "name": offer.title,
         "internal_name": f"viewchain {task.name} {object_name or ''}".strip(),
-        "description": fill(offer.text[f"advert_{task.name}"], task.figures(currency)),
+        "description": fill(offer.text[advert_key(task.name)], _figures(conditions, currency)),
         "external_study_url": f"{url.rstrip('/')}/{task.name}?{'&'.join(query)}",
         "prolific_id_option": "url_parameters",
         "completion_codes": [code | {"actions": [{"action": "MANUALLY_REVIEW"}]}],
@@ -78,6 +82,18 @@ def draft_of(
             {"filter_id": "approval_rate", "selected_range": {"lower": approval_rate, "upper": 100}}
         ],
     }
+
+
+def _figures(conditions: list[Task], currency: str) -> dict[str, str]:
+    """An advert must be true of every condition, so a figure that varies is given as a range."""
+    each = [condition.figures(currency) for condition in conditions]
+    figures = {}
+    for key in each[0]:
+        values = list(dict.fromkeys(own[key] for own in each))
+        if len(values) > 1:
+            values.sort(key=float)
+        figures[key] = f"{values[0]}–{values[-1]}" if len(values) > 1 else values[0]
+    return figures
 
 
 def listing(api: ProlificApi, ledger: Ledger, study_id: str) -> Listing:

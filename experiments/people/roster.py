@@ -16,7 +16,6 @@ from viewchain.experiments.recruitment import uptime
 from viewchain.experiments.recruitment.gates import Door, get_gate
 from viewchain.experiments.recruitment.offers import Offer, all_offers
 from viewchain.experiments.routing.batches import Batch, find_batches
-from viewchain.experiments.tasks import TASKS
 from viewchain.models.errors import InputError
 
 WORKING, AWAY = "working", "away"  # the states of a session that may yet be finished
@@ -99,7 +98,8 @@ def roster(connection: Connection, now: float | None = None) -> list[Session]:
     now, offers = now or time.time(), all_offers(connection)
     batches = {batch.id: batch for batch in find_batches(connection)}
     ended = {ending.claim: ending for ending in connection.execute(select(endings)).all()}
-    closed = {task for task in TASKS if get_gate(connection, task).door == Door.CLOSED}
+    tasks = {batch.task.name for batch in batches.values()}
+    closed = {task for task in tasks if get_gate(connection, task).door == Door.CLOSED}
     gone_before = uptime.gone_before(connection, now)
 
     def state(row: AnyRow) -> str:

@@ -1,12 +1,12 @@
 """Gates: whether each task is a pilot or live, and whether it takes newcomers."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
 from sqlalchemy import Connection, func, select
 
 from viewchain.experiments.database.tables import gates
-from viewchain.experiments.tasks import TASKS
 
 
 class Door(StrEnum):
@@ -51,11 +51,16 @@ def get_gate(connection: Connection, task: str) -> Gate:
     return Gate(Door(row.door)) if row else Gate()
 
 
-def tasks_in_use(connection: Connection) -> list[str]:
-    """Return all tasks, except the pilots that are closed beside a live task."""
-    by_task = {task: get_gate(connection, task) for task in TASKS}
-    if not any(gate.is_live for gate in by_task.values()):
-        return list(TASKS)
+def live_tasks(connection: Connection) -> list[str]:
+    launched = select(gates.c.task).where(gates.c.offer_id.is_not(None))
+    return list(connection.scalars(launched.order_by(gates.c.task)))
+
+
+def tasks_in_use(connection: Connection, tasks: Iterable[str]) -> list[str]:
+    """Return these tasks, except the pilots that are closed beside a live task."""
+    by_task = {task: get_gate(connection, task) for task in tasks}
+    if not any_live(connection):
+        return list(by_task)
     return [task for task, gate in by_task.items() if gate.is_live or gate.door != Door.CLOSED]
 
 

@@ -15,7 +15,8 @@ from viewchain.experiments.database.connection import add
 from viewchain.experiments.database.tables import offers
 from viewchain.experiments.design.recruiters import RECRUITERS
 from viewchain.experiments.design.settings import Question, Terms
-from viewchain.experiments.design.study import Study, default_text
+from viewchain.experiments.design.study import Study
+from viewchain.experiments.design.wording import general_text
 from viewchain.experiments.tasks import Json
 
 
@@ -46,7 +47,7 @@ class Offer(BaseModel):
             recruiter=recruitment.recruiter,
             desktop_only=recruitment.desktop_only,
             fee_percent=RECRUITERS[recruitment.recruiter].fee_percent if fee is None else fee,
-            terms=getattr(recruitment, task),
+            terms=study.tasks[task].terms,
         )
 
 
@@ -86,4 +87,4 @@ def store_offer(connection: Connection, offer: Offer) -> int:
 
 def _read(content: Json) -> Offer:
     """Texts that a later release has added take their defaults."""
-    return Offer.model_validate(content | {"text": default_text() | content["text"]})
+    return Offer.model_validate(content | {"text": general_text() | content["text"]})

@@ -1,4 +1,4 @@
-"""Batches: the chains of one task, on one object, under one design, for one cohort.
+"""Batches: the chains of one task, object and condition, under one design, for one cohort.
 
 An edit to the design starts a new batch, so that answers to different questions never mix.
 """
@@ -13,11 +13,12 @@ from sqlalchemy import Connection, select
 
 from viewchain.experiments.database.connection import add, change
 from viewchain.experiments.database.tables import Cohort, batches, meshes
+from viewchain.experiments.design.conditions import Condition
 from viewchain.experiments.design.stored import Design
 from viewchain.experiments.design.study import Study
 from viewchain.experiments.routing import chains
 from viewchain.experiments.tasks import Json, Task
-from viewchain.experiments.tasks.base import STRETCHED, TOO_SOON
+from viewchain.experiments.tasks.responses import STRETCHED, TOO_SOON
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Batch:
     object: str
     cohort: Cohort
     design: Design
+    condition: str = ""  # empty if the task has none
 
     @property
     def task(self) -> Task:
@@ -61,6 +63,7 @@ def find_batches(connection: Connection, **columns: Any) -> list[Batch]:
             row.object,
             Cohort(row.cohort),
             Design.from_stored(row.task, row.design, mesh=row.mesh),
+            row.condition,
         )
         for row in rows
     ]
@@ -74,20 +77,30 @@ def get_mesh(connection: Connection, sha256: str) -> bytes | None:
     return connection.scalar(select(meshes.c.ply).where(meshes.c.sha256 == sha256))
 
 
-def open_batch(
+def open_batches(
+    connection: Connection, study: Study, task: str, *, cohort: Cohort, rng: np.random.Generator
+) -> list[Batch]:
+    """Return a task's batches under the study's present design, one an object and condition."""
+    hosted = study.tasks[task]
+    return [
+        _open_batch(connection, study, condition, object_name, cohort, rng)
+        for object_name in study.objects_of(hosted.task)
+        for condition in hosted.conditions
+    ]
+
+
+def _open_batch(
     connection: Connection,
     study: Study,
-    task: Task,
+    condition: Condition,
     name: str,
     cohort: Cohort,
     rng: np.random.Generator,
 ) -> Batch:
-    """The batch of the study's present design, made or given more chains if need be.
-
-    A task has only one live batch for an object, whose design was fixed at launch.
-    """
-    design = Design.of(study, task, name)
-    key = {"task": task.name, "object": name, "cohort": cohort}
+    """The batch is made, or given more chains, if need be. A live one keeps its design."""
+    design = Design.of(study, condition, name)
+    task = design.task
+    key = {"task": task.name, "object": name, "condition": condition.name, "cohort": cohort}
     usable = [
         batch
         for batch in find_batches(connection, **key)

@@ -13,10 +13,8 @@ from viewchain.experiments.database.tables import (
     people,
     trials,
 )
-from viewchain.experiments.files.names import choose
 from viewchain.experiments.routing.batches import Batch, find_batches
 from viewchain.experiments.tasks import Json
-from viewchain.models.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -68,15 +66,6 @@ def progress(connection: Connection) -> list[Progress]:
         for batch in find_batches(connection)
         if batch.id in joined or batch.cohort is Cohort.LIVE
     ]
-
-
-def fullest_batch(batches: list[Progress], task: str, cohort: str | None = None) -> int:
-    """The id of a task's batch with most responses. People's come before any number of bots'."""
-    for wanted in [choose(cohort, Cohort, "cohort")] if cohort else reversed(Cohort):
-        own = [e for e in batches if (e.batch.task.name, e.batch.cohort) == (task, wanted)]
-        if any(each.responses for each in own):
-            return max(own, key=lambda each: each.responses).batch.id
-    raise InputError(f"the study has no {cohort or 'collected'} data from the task at /{task}")
 
 
 def newest_payloads(connection: Connection, batch_id: int, per_chain: int) -> list[Json]:

@@ -22,6 +22,7 @@ from viewchain.experiments.files.text import check_file
 from viewchain.experiments.people.ledger import Ledger
 from viewchain.experiments.recruitment import uptime
 from viewchain.experiments.recruitment.gates import Door, Gate, any_live, get_gate, set_door
+from viewchain.experiments.running.doors import known_tasks
 from viewchain.experiments.store import erasure
 from viewchain.experiments.store.opening import (
     DATABASE_FILE,
@@ -33,7 +34,6 @@ from viewchain.experiments.store.opening import (
     require_writable,
     update_tables,
 )
-from viewchain.experiments.tasks import TASKS
 from viewchain.models.errors import InputError
 
 
@@ -77,7 +77,7 @@ def restore(folder: Path | str, backup: Path | str) -> Restored:
                 store.merge_records(target)
                 erasure.record_other_pseudonyms(target)
                 lost_launch = _keep_closed(target, before, folder)
-                paused = _pause(target)
+                paused = _pause(target, folder)
                 _forget_servers(target)
                 if any_live(target):
                     (folder / LAUNCHED).touch()
@@ -123,7 +123,7 @@ def _set_aside(folder: Path) -> _Before:
                     f"a server is using {database}. Stop it first; if it was killed, wait a minute"
                 )
             answers = _answers(connection)
-            gates = {task: get_gate(connection, task) for task in TASKS}
+            gates = {task: get_gate(connection, task) for task in known_tasks(connection, folder)}
         # Those who finished may have been approved by hand.
         Ledger(Store(folder, database)).record_endings()
         return _Before(backups.back_up(database, path), answers, gates)
@@ -160,7 +160,7 @@ def _keep_closed(connection: Connection, before: _Before, folder: Path) -> bool:
     """
     lost_every_launch = (folder / LAUNCHED).exists() and not any_live(connection)
     lost_launch = lost_every_launch
-    for task in TASKS:
+    for task in known_tasks(connection, folder):
         was = before.gates.get(task, Gate())
         unlaunched = was.is_live and not get_gate(connection, task).is_live
         if lost_every_launch or unlaunched or was.door == Door.CLOSED:
@@ -169,9 +169,10 @@ def _keep_closed(connection: Connection, before: _Before, folder: Path) -> bool:
     return lost_launch
 
 
-def _pause(connection: Connection) -> list[str]:
+def _pause(connection: Connection, folder: Path) -> list[str]:
     """Return the tasks that were open."""
-    open_tasks = [task for task in TASKS if get_gate(connection, task).door == Door.OPEN]
+    tasks = known_tasks(connection, folder)
+    open_tasks = [task for task in tasks if get_gate(connection, task).door == Door.OPEN]
     for task in open_tasks:
         set_door(connection, task, Door.PAUSED)
     return open_tasks

@@ -1,4 +1,4 @@
-"""Letting people in, and choosing their object."""
+"""Letting people in."""
 
 import logging
 import secrets
@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
-from sqlalchemy import Connection, func, select, union
+from sqlalchemy import Connection, select, union
 
 from viewchain.experiments.database.connection import AnyRow, Database, add, get_fact
 from viewchain.experiments.database.fingerprints import claim_of, digest
@@ -27,11 +27,11 @@ from viewchain.experiments.recruitment import places
 from viewchain.experiments.recruitment.gates import Door, get_gate
 from viewchain.experiments.recruitment.offers import Offer, get_offer
 from viewchain.experiments.refusals import Refused
-from viewchain.experiments.routing import chains
 from viewchain.experiments.routing.batches import Batch, find_batches
-from viewchain.experiments.running.launch import Pilot
+from viewchain.experiments.session.allocation import allocate
+from viewchain.experiments.session.pilot import Pilot
 from viewchain.experiments.store import erasure
-from viewchain.experiments.tasks import TASKS
+from viewchain.experiments.tasks.registry import task_class
 
 _log = logging.getLogger("viewchain")
 
@@ -113,7 +113,7 @@ class Admission:
 
     def _find_place(self, connection: Connection, entry: Entry) -> _Place | int:
         """A newcomer's place, or the id of the participant who is coming back."""
-        if entry.task not in TASKS:
+        if entry.task not in self._pilot.offer_ids:
             raise Refused("missing", "the study has no such task")
         gate = get_gate(connection, entry.task)
         live = gate.is_live
@@ -154,27 +154,9 @@ class Admission:
             raise Refused("taken")
         if cap := places.cap_of(connection, entry.task, cohort, offer):
             places.require_room(connection, entry.task, cohort, cap, self._clock())
-        batch = self._neediest(connection, offered)
+        offered = _in_their_condition(offered, sessions, entry.task)
+        batch = allocate(connection, offered, now=self._clock(), rng=self._rng)
         return _Place(identity, person.id if person else None, offer_id, batch, cap)
-
-    def _neediest(self, connection: Connection, offered: list[Batch]) -> Batch:
-        """The batch with the most work that is not promised to those now at work in it."""
-        now, p = self._clock(), participants.c
-        unpromised, unfinished = {}, False
-        for batch in offered:
-            at_work = (p.batch_id == batch.id) & (p.active_until > now)
-            to_do = func.coalesce(func.sum(batch.task.trials_per_participant - p.answered), 0)
-            count, promised = connection.execute(select(func.count(), to_do).where(at_work)).one()
-            # While a newcomer is there, a chain can take only as many steps as they have trials.
-            steps = batch.task.trials_per_participant
-            needed = chains.remaining(connection, batch.id, steps)[0]
-            workers = select(p.id).where(at_work)
-            if needed > promised or chains.outlast(connection, batch.id, steps, workers, count):
-                unpromised[batch.id] = needed - promised
-            unfinished |= needed > 0
-        if not unpromised:
-            raise Refused("busy" if unfinished else "full")
-        return max((b for b in offered if b.id in unpromised), key=lambda b: unpromised[b.id])
 
     def _seat(self, connection: Connection, entry: Entry, place: _Place) -> int:
         identity, batch, now = place.identity, place.batch, self._clock()
@@ -238,15 +220,24 @@ def _identify(entry: Entry, offer: Offer, live: bool) -> Identity:
 
 
 def _sessions(connection: Connection, person_id: int) -> list[AnyRow]:
-    columns = *participants.c["id", "submission", "outcome"], *batches.c["task", "object"]
+    columns = (
+        *participants.c["id", "submission", "outcome"],
+        *batches.c["task", "object", "condition"],
+    )
     query = select(*columns).join(batches).where(participants.c.person_id == person_id)
     return list(connection.execute(query.order_by(participants.c.id.desc())))
 
 
+def _in_their_condition(offered: list[Batch], sessions: list[AnyRow], task: str) -> list[Batch]:
+    """Someone who has done the task on another object stays in the condition that they had."""
+    had = {session.condition for session in sessions if session.task == task}
+    return [batch for batch in offered if batch.condition in had] or offered
+
+
 def _primed(task: str, sessions: list[AnyRow]) -> bool:
     """Whether this task would put words before, or in the midst of, a task that they could bias."""
-    if TASKS[task].needs_naive_people:
-        return any(TASKS[session.task].drills_words for session in sessions)
-    return TASKS[task].drills_words and any(
-        TASKS[session.task].needs_naive_people and not session.outcome for session in sessions
+    if task_class(task).needs_naive_people:
+        return any(task_class(session.task).drills_words for session in sessions)
+    return task_class(task).drills_words and any(
+        task_class(session.task).needs_naive_people and not session.outcome for session in sessions
     )

@@ -32,7 +32,7 @@ from viewchain.experiments.routing import chains
 from viewchain.experiments.routing.batches import Batch, get_batch
 from viewchain.experiments.session.standing import Standing
 from viewchain.experiments.tasks import Json, Verdict
-from viewchain.experiments.tasks.base import TOO_SOON
+from viewchain.experiments.tasks.responses import TOO_SOON
 
 _PARTICIPANT = (
     select(participants, *people.c["excluded_reason", "recruiter", "recruiter_id", "withdrawn_at"])
@@ -236,7 +236,9 @@ class Router:
             "chain_id": head and head.chain_id,
             "parent_id": head and head.node_id,
             "iteration": head and head.iteration + 1,
-            "stimulus": task.stimulus(head.payload if head else task.spare(self._rng), self._rng),
+            "stimulus": task.stimulus(
+                head.payload if head else task.random_payload(self._rng), self._rng
+            ),
             "status": Status.LIVE,
             "assigned_at": visit.now,
             "expires_at": standing.active_until,
@@ -290,7 +292,7 @@ class Router:
             if trial.stimulus:
                 return task.judge(trial.stimulus, response)
             # Its stimulus was erased with a withdrawn consent, which is not this person's fault.
-            verdict = task.judge(task.stimulus(task.spare(self._rng), self._rng), response)
+            verdict = task.judge(task.stimulus(task.random_payload(self._rng), self._rng), response)
             return replace(verdict, payload={}, credit=1, feedback={"unscored": True})
         except ValueError as error:
             raise Refused("invalid", str(error)) from None

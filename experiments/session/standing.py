@@ -7,7 +7,7 @@ from viewchain.experiments import money
 from viewchain.experiments.database.connection import AnyRow
 from viewchain.experiments.database.tables import Outcome
 from viewchain.experiments.tasks import Task, Verdict
-from viewchain.experiments.tasks.base import TOO_SOON
+from viewchain.experiments.tasks.responses import TOO_SOON
 
 MAX_TOO_SOON = 5  # One can come of a server's clock being set; several cannot.
 

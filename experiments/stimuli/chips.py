@@ -30,7 +30,7 @@ class Chips:
     @property
     def hex(self) -> list[str]:
         """In sRGB, such as #7f7f7f."""
-        return ["#" + rgb.tobytes().hex() for rgb in (255 * srgb(self.lab)).round().astype("u1")]
+        return hex_colors(self.lab)
 
     @property
     def luv(self) -> Floats:
@@ -49,6 +49,11 @@ class Chips:
         index = self.palette(np.arange(len(self.lab), dtype=float))
         index[:, 1:] = np.roll(index[:, 1:], steps, axis=1)
         return index[self.rows, self.columns].astype(int)
+
+
+def hex_colors(lab: Floats) -> list[str]:
+    """Return CIELAB colors in sRGB, such as #7f7f7f."""
+    return ["#" + rgb.tobytes().hex() for rgb in (255 * srgb(lab)).round().astype("u1")]
 
 
 def srgb(lab: Floats) -> Floats:

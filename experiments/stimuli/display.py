@@ -13,10 +13,12 @@ class Display(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    field_of_view_deg: float = Field(25, ge=2, le=90)
-    light: tuple[float, float, float] = (-0.35, 0.45, 0.82)  # right, up, toward the viewer
-    ambient: float = Field(0.08, ge=0, le=1)
-    background: float = Field(1, ge=0, le=1)
+    field_of_view_deg: float = Field(25, ge=2, le=90, description="")
+    light: tuple[float, float, float] = Field(
+        (-0.35, 0.45, 0.82), description="where it comes from: right, up, toward the viewer"
+    )
+    ambient: float = Field(0.08, ge=0, le=1, description="")
+    background: float = Field(1, ge=0, le=1, description="0 is black and 1 is white")
 
     @field_validator("light")
     @classmethod

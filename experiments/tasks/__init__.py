@@ -1,13 +1,12 @@
-"""The tasks. Each is one module here and one of the same name in `static/tasks`."""
+"""Tasks: what participants do. Each is a package that holds everything of its own.
 
-from viewchain.experiments.tasks.base import Json, Task, Verdict
-from viewchain.experiments.tasks.canonical import Canonical
-from viewchain.experiments.tasks.learning import Learning
-from viewchain.experiments.tasks.memory import Memory
-from viewchain.experiments.tasks.naming import Naming
-from viewchain.experiments.tasks.words import Words
+This package offers what a task is built from, whether it is ours or a lab's own.
+"""
 
-_KINDS: list[type[Task]] = [Memory, Naming, Canonical, Words, Learning]
-TASKS = {task.name: task for task in _KINDS}
+from viewchain.experiments.tasks.base import Task
+from viewchain.experiments.tasks.bot import Bot
+from viewchain.experiments.tasks.chained import ChainedTask
+from viewchain.experiments.tasks.one_trial import OneTrialTask
+from viewchain.experiments.tasks.responses import Json, Response, Verdict
 
-__all__ = ["TASKS", "Canonical", "Json", "Learning", "Memory", "Naming", "Task", "Verdict", "Words"]
+__all__ = ["Bot", "ChainedTask", "Json", "OneTrialTask", "Response", "Task", "Verdict"]

@@ -1,132 +1,134 @@
-"""What the router asks of a task, and the pieces that tasks share."""
+"""What viewchain asks of a task."""
 
-import math
+import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable
 from decimal import Decimal
-from typing import Annotated, Any, ClassVar, Literal
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    ConfigDict,
-    Field,
-    StringConstraints,
-    ValidationInfo,
-    field_validator,
-)
+from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
 
-from viewchain.experiments.dataset.limits import MAX_LEXICON, MAX_WORD_CHARACTERS
-from viewchain.experiments.dataset.views import ANGLES, QUATERNION
-from viewchain.experiments.files.names import fold
+from viewchain.experiments import money
 from viewchain.experiments.tasks.bot import Bot
-from viewchain.models.rotations import random_views
+from viewchain.experiments.tasks.responses import TOO_SOON, Json, Verdict
+from viewchain.experiments.tasks.setting_types import Money
+from viewchain.experiments.tasks.stimulus_kinds import STIMULUS_KINDS, StimulusKind
 
-Json = dict[str, Any]
-# Why an answer is not passed on, however good it is.
-TOO_SOON = "too soon"  # it came before its trial could have been shown, and earns nothing
-STRETCHED = "stretched"  # the page froze, and a timed phase went on too long
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
-
-def _unit_quaternion(view: list[float]) -> list[float]:
-    length = math.hypot(*view)
-    if abs(length - 1) > 1e-3:
-        raise ValueError(f"a view must be a unit quaternion, but this has length {length:.4g}")
-    return [part / length for part in view]
-
-
-def _all_differ(words: tuple[str, ...]) -> tuple[str, ...]:
-    folded = [fold(word) for word in words]
-    for word in words:
-        if folded.count(fold(word)) > 1:
-            raise ValueError(f"{word!r} is there twice")
-    return words
-
-
-_Word = Annotated[
-    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_WORD_CHARACTERS)
-]
-Lexicon = Annotated[
-    tuple[_Word, ...], Field(min_length=2, max_length=MAX_LEXICON), AfterValidator(_all_differ)
-]
-View = Annotated[list[float], Field(min_length=4, max_length=4), AfterValidator(_unit_quaternion)]
-Milliseconds = Annotated[float, Field(ge=0)]
-Money = Annotated[Decimal, Field(ge=0, le=10**6, decimal_places=2)]
-
-
-class Response(BaseModel):
-    """What a page sends back for any trial."""
-
-    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
-
-    response_ms: Milliseconds
-    input: Literal["mouse", "touch", "pen", "keyboard", "mixed", "simulated"]
-
-
-@dataclass(frozen=True)
-class Verdict:
-    """A task's judgement of one response."""
-
-    response: Json  # as checked, to be stored
-    payload: Json | None  # what the chain's next participant gets; None rejects the response
-    credit: float  # the share of the trial's bonus that is earned, from 0 to 1
-    feedback: Json = field(default_factory=dict)
-
-    @property
-    def hit(self) -> bool:
-        return self.payload is not None
+_FAIR_HOURLY_PAY = Decimal(12)
 
 
 class Task(BaseModel, ABC):
-    """A task's settings, as in its table of study.toml, and its behaviour.
+    """A task's settings and its behaviour.
 
-    The router moves payloads along chains without looking inside. The task turns a payload into a
-    stimulus, and a response into the next payload.
+    Its fields are its table in study.toml, and a new study's file lists those with a
+    ``description``. Its script, style, text and codebook are files in its `folder`.
+
+    The router moves *payloads* along chains without looking inside. The task turns a payload into
+    a stimulus, and a response into the next payload.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    name: ClassVar[str]
-    shows_object: ClassVar[bool] = True
+    name: ClassVar[str]  # in study.toml, in its link, and of its table in a data set
+    minutes: ClassVar[float] = 10  # that a session takes, for the default pay
+    # The kinds of study that can host it.
+    stimulus_kinds: ClassVar[tuple[str, ...]] = tuple(STIMULUS_KINDS)
     # Settings that may be raised without changing what the data mean.
     growable: ClassVar[tuple[str, ...]] = ()
+    # Each turns, in place, the stored settings of one version into the next. The first is 1.
+    upgrades: ClassVar[tuple[Callable[[Json], None], ...]] = ()
+
     # Whether a response owes nothing to the one before, so that cutting one spares the later ones.
     independent_responses: ClassVar[bool] = False
     # Whether a trial waits for its participant, through a reload or a rest, in place of a new one.
     resumable: ClassVar[bool] = False
     # Whether an answer belongs in the task's table even if its chain had gone to someone else.
     every_answer_counts: ClassVar[bool] = False
-    # Drilling view words first would manufacture the effect under study.
+    # Drilling words first would manufacture the effect under study.
     drills_words: ClassVar[bool] = False
     needs_naive_people: ClassVar[bool] = False
-    # The task's own table in a data set: its columns, and the first iteration that has a row.
-    columns: ClassVar[tuple[str, ...]]
-    first_row: ClassVar[int]
-    trial_columns: ClassVar[tuple[str, ...]]
+    fast_ms: ClassVar[float] = 500  # an answer that takes less is flagged
 
-    trials_per_participant: int = Field(ge=1, le=10_000)
-    practice_trials: int = Field(ge=0, le=100)
+    first_row: ClassVar[int] = 0  # the first iteration with a row in its table: 1 omits the seeds
+
+    # Its card on the dashboard.
+    can_reject: ClassVar[bool] = False  # so the share of accepted answers is shown
+    depth_label: ClassVar[str] = "chain depth"
+    picture_caption: ClassVar[str | None] = None  # None if it draws no `picture`
+
+    trials_per_participant: int = Field(20, ge=1, le=10_000, description="")
+    practice_trials: int = Field(0, ge=0, le=100, description="")
     practice_pass_mark: int = Field(0, ge=0, le=100)
     max_practice_trials: int = Field(10, ge=1, le=100)
     max_misses_in_a_row: int = Field(0, ge=0)  # 0 ends nobody's session
     max_interruptions: int = Field(0, ge=0)  # likewise
     max_bonus: Money = Decimal(0)
 
+    # Settings
+
     @field_validator("*", mode="before")
     @classmethod
     def _is_of_its_kind(cls, value: Any, info: ValidationInfo) -> Any:
         kind = cls.model_fields[str(info.field_name)].annotation
         if isinstance(value, bool) and kind is not bool:
-            raise ValueError("this is not a switch, and needs a value")
+            raise ValueError("expected a number or text, not true or false")
         if isinstance(value, float) and kind is int:  # 1.000 may mean a thousand.
             raise ValueError("give a whole number, with no point or separator")
         return value
 
+    @classmethod
+    def folder(cls) -> Path:
+        """Return the folder with its text.toml, codebook.md, static/task.js and static/task.css."""
+        return Path(inspect.getfile(cls)).parent
+
+    @classmethod
+    def defaults_for(cls, kind: StimulusKind) -> Json:
+        """Return the settings whose defaults are not its fields' own, in a study of this kind."""
+        return {}
+
+    @classmethod
+    def read_files(cls, settings: Json, study_folder: Path) -> Json:
+        """Return its table of study.toml, with the content of any files that the table names."""
+        return settings
+
+    def with_downloads(self) -> Self:
+        """Return it with whatever must be fetched before it is served or launched."""
+        return self
+
+    def default_terms(self) -> Json:
+        """Return the ``base_pay`` and ``minutes`` that a study offers unless it says otherwise."""
+        return self._fair_terms(self.minutes)
+
+    @staticmethod
+    def _fair_terms(minutes: float) -> Json:
+        base_pay = money.nearest_cent(_FAIR_HOURLY_PAY * Decimal(minutes) / 60)
+        return {"base_pay": base_pay, "minutes": minutes}
+
+    def launch_warnings(self) -> list[str]:
+        """Return what a researcher should know before people are paid to do the task."""
+        if self.chain_count >= self.trials_per_participant:
+            return []
+        return [
+            f"An object has work for only {self.chain_count} of a person's "
+            f"{self.trials_per_participant} trials; the rest will be fillers."
+        ]
+
+    # Chains
+
+    @property
+    def kind(self) -> StimulusKind | None:
+        """The kind of the study's stimuli, if it shows them. It then runs on each object."""
+        return None
+
     @property
     @abstractmethod
-    def chain_count(self) -> int: ...
+    def chain_count(self) -> int:
+        """The number of chains, for each object and condition."""
 
     @property
     @abstractmethod
@@ -138,23 +140,30 @@ class Task(BaseModel, ABC):
         """The most who can be at work, if others must wait for them to hand on their chains."""
         return self.chain_count if self.trials_per_participant == 1 < self.chain_length else None
 
-    @property
-    def shortest_trial_ms(self) -> float:
-        """The time that the page takes to show a trial, before it can be answered."""
-        return 0
+    @abstractmethod
+    def random_payload(self, rng: np.random.Generator) -> Json:
+        """Return a payload for a practice or filler trial, and by default for a seed."""
 
-    def was_stretched(self, response: Json) -> bool:
-        """Whether the page says that it showed some timed phase for much too long."""
-        return False
+    def seeds(self, rng: np.random.Generator) -> list[Json]:
+        """Return the first payload of every chain."""
+        return [self.random_payload(rng) for _ in range(self.chain_count)]
+
+    # A session
 
     @property
     def instructions_key(self) -> str:
-        """In text.toml."""
+        """The text.toml key of its instructions."""
         return f"{self.name}_instructions"
 
-    def objects(self, of_study: list[str]) -> list[str]:
-        """The objects that it has batches for. The empty name stands for none."""
-        return of_study if self.shows_object else [""]
+    def figures(self, currency: str) -> dict[str, str]:
+        """Return what its instructions may quote: its settings, with times also in seconds."""
+        figures = {key: f"{value:g}" for key, value in self if type(value) in (int, float)}
+        figures |= {key[:-2] + "s": f"{value / 1000:g}" for key, value in self if key[-3:] == "_ms"}
+        return figures | {"max_bonus": f"{self.max_bonus:.2f}", "currency": currency}
+
+    def setup(self, rng: np.random.Generator) -> Json:
+        """Return whatever is drawn once for each participant."""
+        return {}
 
     def needs_practice(self, practised: int, hits: int) -> bool:
         return practised < self.practice_trials or hits < self._pass_mark
@@ -167,45 +176,8 @@ class Task(BaseModel, ABC):
     def _pass_mark(self) -> int:
         return min(self.practice_pass_mark, self.practice_trials)
 
-    def launch_warnings(self) -> list[str]:
-        """What a researcher should know before people are paid to do the task."""
-        if self.chain_count >= self.trials_per_participant:
-            return []
-        return [
-            f"An object has work for only {self.chain_count} of a person's "
-            f"{self.trials_per_participant} trials; the rest will be fillers."
-        ]
-
-    @abstractmethod
-    def marks(self, response: Json, feedback: Json, held_ms: float) -> list[str]:
-        """What is notable about an answer, to a trial that the server gave out so long ago."""
-
-    def flags(self, marks: dict[str, int], answered: int) -> list[str]:
-        """What is suspicious about someone who has earned these marks in so many answers."""
-        often = max(answered / 4, min(3, self.trials_per_participant))
-        notable = [mark for mark, count in marks.items() if count >= often or mark == TOO_SOON]
-        return [mark for mark in notable if ":" not in mark]
-
-    def figures(self, currency: str) -> dict[str, str]:
-        """What the task's instructions may quote: its settings, with times also in seconds."""
-        figures = {key: f"{value:g}" for key, value in self if type(value) in (int, float)}
-        figures |= {key[:-2] + "s": f"{value / 1000:g}" for key, value in self if key[-3:] == "_ms"}
-        return figures | {"max_bonus": f"{self.max_bonus:.2f}", "currency": currency}
-
-    @abstractmethod
-    def seeds(self, rng: np.random.Generator) -> list[Json]:
-        """The first payload of every chain."""
-
-    def spare(self, rng: np.random.Generator) -> Json:
-        """A payload for a practice or filler trial."""
-        return {"view": random_views(rng, 1)[0].tolist()}
-
-    def setup(self, rng: np.random.Generator) -> Json:
-        """Whatever is drawn once for each participant."""
-        return {}
-
     def stimulus(self, payload: Json, rng: np.random.Generator) -> Json:
-        """What the page is sent."""
+        """Return what the page is sent for a trial."""
         return payload
 
     @abstractmethod
@@ -214,28 +186,63 @@ class Task(BaseModel, ABC):
 
     @abstractmethod
     def simulate(self, bot: Bot, stimulus: Json) -> Json:
-        """A simulated participant's response."""
+        """Return a simulated participant's response."""
+
+    # The quality of answers
+
+    @property
+    def shortest_trial_ms(self) -> float:
+        """The time that the page takes to show a trial, before it can be answered."""
+        return 0
+
+    def was_stretched(self, response: Json) -> bool:
+        """Return whether the page says that it showed some timed phase for much too long."""
+        return False
+
+    def marks(self, response: Json, feedback: Json, held_ms: float) -> list[str]:
+        """Return what is notable about an answer, to a trial that was given out so long ago.
+
+        A mark with a colon in it is only counted, and is no flag.
+        """
+        answer_ms = min(response["response_ms"], held_ms - self.shortest_trial_ms)
+        return ["fast"] if answer_ms < self.fast_ms else []
+
+    def flags(self, marks: dict[str, int], answered: int) -> list[str]:
+        """Return what is suspicious about someone who has these marks in so many answers."""
+        often = max(answered / 4, min(3, self.trials_per_participant))
+        notable = [mark for mark, count in marks.items() if count >= often or mark == TOO_SOON]
+        return [mark for mark in notable if ":" not in mark]
+
+    # The data set, and the dashboard
+
+    @abstractmethod
+    def table_columns(self) -> tuple[str, ...]:
+        """Return the columns of its own table."""
 
     @abstractmethod
     def rows(self, chain: int, iteration: int, payload: Json) -> list[Json]:
-        """A node's rows in the task's own table."""
+        """Return a node's rows in its own table."""
+
+    @abstractmethod
+    def trial_columns(self) -> tuple[str, ...]:
+        """Return its columns in trials.csv."""
 
     @abstractmethod
     def trial_cells(self, stimulus: Json, response: Json | None, setup: Json) -> Json:
-        """A trial's cells of `trial_columns`, in trials.csv."""
+        """Return a trial's cells there. The stimulus is empty if it came from someone who withdrew.
 
+        A trial's feedback fills the columns of the same names.
+        """
 
-VIEW_COLUMNS = (*QUATERNION, *ANGLES)
+    def other_tables(self) -> dict[str, list[Json]]:
+        """Return the rows of any further tables, by the names of their files."""
+        return {}
 
+    @property
+    def unnamed_condition(self) -> str:
+        """What the ``condition`` column says if the study gives the task no conditions."""
+        return ""
 
-def quaternion_columns(prefix: str) -> list[str]:
-    return [f"{prefix}_{column}" for column in QUATERNION]
-
-
-def quaternion_cells(view: Sequence[float], prefix: str) -> Json:
-    return dict(zip(quaternion_columns(prefix), view, strict=True))
-
-
-def view_cells(view: Sequence[float]) -> Json:
-    """`with_angles` adds the rest of `VIEW_COLUMNS`."""
-    return dict(zip(QUATERNION, view, strict=True))
+    def picture(self, payloads: list[Json]) -> "Image":
+        """Draw the chains' newest payloads, for the dashboard. It needs a `picture_caption`."""
+        raise NotImplementedError

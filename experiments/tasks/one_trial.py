@@ -7,19 +7,21 @@ replaces dropouts, as it does in any task.
 import numpy as np
 from pydantic import Field
 
-from viewchain.experiments.tasks.base import Json, Task
+from viewchain.experiments.tasks.base import Task
+from viewchain.experiments.tasks.responses import Json
 
-_FAST_MS = 2000
 
+class OneTrialTask(Task):
+    """A task of one question, whose answers do not build on one another."""
 
-class OneTrial(Task):
     growable = ("responses",)
     first_row = 1
     independent_responses = True
     resumable = True
     every_answer_counts = True
+    fast_ms = 2000
 
-    responses: int = Field(100, ge=1, le=100_000)
+    responses: int = Field(100, ge=1, le=100_000, description="one a participant")
     trials_per_participant: int = Field(1, ge=1, le=1)
     practice_trials: int = Field(0, ge=0, le=0)
 
@@ -31,8 +33,5 @@ class OneTrial(Task):
     def chain_length(self) -> int:
         return 1
 
-    def seeds(self, rng: np.random.Generator) -> list[Json]:
-        return [{}] * self.responses
-
-    def marks(self, response: Json, feedback: Json, held_ms: float) -> list[str]:
-        return ["fast"] * (min(response["response_ms"], held_ms) < _FAST_MS)
+    def random_payload(self, rng: np.random.Generator) -> Json:
+        return {}

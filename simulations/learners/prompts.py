@@ -7,8 +7,9 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from viewchain.experiments.files.blanks import BLANK, check_text
 from viewchain.experiments.files.names import fold
-from viewchain.experiments.files.toml import BLANK, check_text, read_toml, unknown_key
+from viewchain.experiments.files.toml import read_toml, unknown_key
 from viewchain.experiments.stimuli.nonwords import NONWORDS
 from viewchain.models import InputError
 from viewchain.simulations.learners.base import Part

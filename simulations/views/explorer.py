@@ -18,7 +18,7 @@ from viewchain.simulations.reporting import data_url
 from viewchain.simulations.views.evidence import Chains
 from viewchain.simulations.views.maps import carry
 
-_MODULES = ("quaternion.js", "controls.js", "viewer.js", "explorer.js")
+_MODULES = ("quaternion.js", "keys.js", "controls.js", "viewer.js", "explorer.js")
 _STEP_DEG = 3
 _OBJECT_SIZE = 0.85  # of the sphere's
 

@@ -23,7 +23,7 @@ def endure(lab, task, bots, kills):
         ServerProcess.viewchain(lab.folder, workers)
         for workers in ([2] if lab.database.is_sqlite else [1, 1])
     ]
-    acknowledged, design = {}, lab.study.settings.task(task)
+    acknowledged, design = {}, lab.study.task(task)
 
     def note(token, number, response):
         acknowledged[digest(token), number] = response["response_ms"]

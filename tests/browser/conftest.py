@@ -9,7 +9,7 @@ from tests.conftest import lacking
 from tests.experiments.lab import rows
 from viewchain.app.server import serving
 from viewchain.experiments.database.connection import Database
-from viewchain.experiments.design.study import create_study
+from viewchain.experiments.design.creation import create_study
 
 FLAGS = ["--disable-background-networking", "--disable-quic", "--enable-unsafe-swiftshader"]
 QUICK = {"exposure_ms": 400, "blank_ms": 200, "practice_trials": 0, "trials_per_participant": 1}

@@ -12,7 +12,7 @@ from tests.browser.conftest import QUICK
 from tests.browser.test_live import link
 from tests.conftest import lacking
 from tests.experiments.lab import PROLIFIC, prolific_ids
-from viewchain.experiments.design.study import create_study
+from viewchain.experiments.design.creation import create_study
 
 PAGE = Path(__file__).parents[2] / "docs" / "deployment.md"
 

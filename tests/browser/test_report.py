@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from benchmarks import planted
 from viewchain.experiments.dataset import DataSet
-from viewchain.experiments.design.study import BUILT_IN
+from viewchain.experiments.design.creation import BUILT_IN
 from viewchain.models import ViewModel
 from viewchain.simulations.views import (
     AnalysisOptions,

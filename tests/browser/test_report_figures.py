@@ -12,7 +12,7 @@ from tests.browser.phone import assert_readable_on_a_phone
 from tests.browser.reading import finding
 from tests.simulations.legible import assert_no_small_text
 from tests.simulations.small_data import of_3d_views, on_a_circle
-from viewchain.experiments.design.study import BUILT_IN
+from viewchain.experiments.design.creation import BUILT_IN
 from viewchain.models import SO3, Circle
 from viewchain.simulations.reporting import figures
 from viewchain.simulations.views import (

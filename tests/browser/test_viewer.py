@@ -5,7 +5,8 @@ import pytest
 from PIL import Image
 
 from tests.browser.test_tasks import overlap
-from viewchain.experiments.design.study import BUILT_IN, load_study
+from viewchain.experiments.design.creation import BUILT_IN
+from viewchain.experiments.design.study import load_study
 from viewchain.experiments.stimuli.display import Display
 from viewchain.experiments.stimuli.mesh import Mesh
 from viewchain.experiments.stimuli.offscreen import render_views

@@ -14,13 +14,15 @@ from viewchain.app.web import create_app
 from viewchain.app.web.site import Site
 from viewchain.experiments.database import tables
 from viewchain.experiments.database.fingerprints import digest
-from viewchain.experiments.design.study import create_study, load_study
+from viewchain.experiments.design.creation import create_study
+from viewchain.experiments.design.study import load_study
 from viewchain.experiments.people.ledger import Ledger
 from viewchain.experiments.people.roster import roster
 from viewchain.experiments.refusals import Refused
-from viewchain.experiments.running.launch import launch, open_pilot
+from viewchain.experiments.running.launch import launch
 from viewchain.experiments.session.admission import Admission, Entry
 from viewchain.experiments.session.completion import complete
+from viewchain.experiments.session.pilot import open_pilot
 from viewchain.experiments.session.router import Router
 from viewchain.experiments.store.opening import open_store
 from viewchain.experiments.tasks.bot import Bot

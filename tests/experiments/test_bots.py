@@ -4,7 +4,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from viewchain.experiments.tasks.bot import Bot
-from viewchain.experiments.tasks.naming import WORDS
+from viewchain.experiments.tasks.naming.task import WORDS
 from viewchain.models import angle_between, positions, random_views, roll, views_at
 
 

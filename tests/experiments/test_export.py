@@ -6,7 +6,7 @@ import pytest
 
 from viewchain.experiments.database.tables import Cohort
 from viewchain.experiments.dataset import read_dataset
-from viewchain.experiments.design.study import BUILT_IN
+from viewchain.experiments.design.creation import BUILT_IN
 from viewchain.experiments.running.export import export
 from viewchain.experiments.stimuli.mesh import Mesh
 from viewchain.models import InputError, angle_between, views_at

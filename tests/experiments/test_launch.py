@@ -4,7 +4,8 @@ import pytest
 
 from tests.experiments.lab import PROLIFIC, prolific_ids
 from tests.experiments.test_admission import refusal
-from viewchain.experiments.design.study import BUILT_IN, DEFAULTS, create_study
+from viewchain.experiments.design.creation import BUILT_IN, create_study
+from viewchain.experiments.design.study import DEFAULTS
 from viewchain.experiments.recruitment.offers import all_offers
 from viewchain.experiments.stimuli.mesh import Mesh
 from viewchain.experiments.tasks import TASKS

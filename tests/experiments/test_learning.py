@@ -2,7 +2,7 @@ import pytest
 
 from tests.conftest import csv_rows
 from viewchain.experiments.dataset.learning import read_learning
-from viewchain.experiments.design.study import create_study
+from viewchain.experiments.design.creation import create_study
 from viewchain.experiments.refusals import Refused
 from viewchain.experiments.running.export import export
 from viewchain.experiments.tasks.bot import Bot

@@ -13,7 +13,7 @@ from tests.conftest import csv_rows, lacking, sqlite_only
 from tests.experiments.lab import assert_chains_whole, everything, lose_database
 from viewchain.experiments.database import schema, tables
 from viewchain.experiments.database.connection import Database
-from viewchain.experiments.design.study import create_study
+from viewchain.experiments.design.creation import create_study
 from viewchain.experiments.store.opening import open_store
 from viewchain.migrations.__main__ import draft_revision
 from viewchain.models import InputError

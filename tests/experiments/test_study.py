@@ -3,8 +3,9 @@ import unicodedata
 import pytest
 
 from viewchain.experiments.dataset import read_dataset
+from viewchain.experiments.design.creation import BUILT_IN, create_study, edit_settings
 from viewchain.experiments.design.settings import Settings
-from viewchain.experiments.design.study import BUILT_IN, create_study, edit_settings, load_study
+from viewchain.experiments.design.study import load_study
 from viewchain.experiments.running.export import export
 from viewchain.experiments.stimuli.mesh import Mesh
 from viewchain.models import InputError
@@ -33,7 +34,7 @@ def test_files_read_the_same_as_notepad_saves_them(folder, encoding):
     rewrite(folder / "study.toml", '"back"', '"Rückseite"', encoding)
     rewrite(folder / "consent.md", "Consent", "Consentement éclairé – été", encoding)
     study = load_study(folder)
-    assert study.settings.naming.words[1] == "Rückseite"
+    assert study.task("naming").words[1] == "Rückseite"
     assert study.consent.startswith("# Consentement éclairé – été")
 
 
@@ -96,7 +97,7 @@ def test_settings_read_the_same_as_people_type_them(folder):
         rewrite(folder / "study.toml", old, new)
     assert load_study(folder).settings == before
     edit_settings(folder, naming={"names_per_view": 3})
-    assert load_study(folder).settings.naming.names_per_view == 3
+    assert load_study(folder).task("naming").names_per_view == 3
 
 
 def test_any_object_name_stays_inside_the_study_and_comes_back(make_lab, tmp_path):

@@ -91,9 +91,7 @@ def test_a_lexicon_from_a_file_holds_the_hundred_commonest_words(run, tmp_path):
     rows = [f"p{person},w{word}" for word in range(120) for person in range(2 + (word >= 20))]
     (tmp_path / "w.csv").write_text("\n".join(["participant,word", *rows]))
     assert "first 100" in run("lexicon", tmp_path / "s", "--words", tmp_path / "w.csv")
-    assert set(load_study(tmp_path / "s").settings.naming.words) == {
-        f"w{n}" for n in range(20, 120)
-    }
+    assert set(load_study(tmp_path / "s").task("naming").words) == {f"w{n}" for n in range(20, 120)}
 
 
 def test_rejections_are_read_from_the_trials(make_lab, run, tmp_path):

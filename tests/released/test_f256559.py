@@ -21,7 +21,7 @@ from tests.experiments.lab import (
 )
 from tests.experiments.test_admission import refusal
 from viewchain.experiments.dataset import read_dataset
-from viewchain.experiments.design.study import edit_settings
+from viewchain.experiments.design.creation import edit_settings
 from viewchain.experiments.store.logins import get_password_hash
 from viewchain.experiments.store.opening import connect
 

@@ -2,7 +2,8 @@ import pytest
 
 from benchmarks.simulated import write_dataset
 from viewchain.experiments.dataset import read_dataset
-from viewchain.experiments.tasks import Memory, Naming
+from viewchain.experiments.tasks.memory import Memory
+from viewchain.experiments.tasks.naming import Naming
 
 
 @pytest.fixture(scope="package")

@@ -17,8 +17,9 @@ from distributed import Client
 from benchmarks.processes import free_port
 from benchmarks.simulated import write_dataset
 from viewchain.experiments.dataset import read_dataset
-from viewchain.experiments.design.study import create_study
-from viewchain.experiments.tasks import Memory, Naming
+from viewchain.experiments.design.creation import create_study
+from viewchain.experiments.tasks.memory import Memory
+from viewchain.experiments.tasks.naming import Naming
 from viewchain.models import InputError, ViewModel
 from viewchain.simulations.reporting import Drawing, save_figures
 from viewchain.simulations.views.drawers import drawer_for

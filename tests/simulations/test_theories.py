@@ -7,7 +7,7 @@ import trimesh
 from benchmarks import confusion, planted
 from benchmarks.worlds import OF_SHAPE, TRUTHS, World
 from viewchain import models
-from viewchain.experiments.design.study import BUILT_IN
+from viewchain.experiments.design.creation import BUILT_IN
 from viewchain.experiments.files.tables import write_table
 from viewchain.experiments.stimuli.appearance import mesh_appearance
 from viewchain.experiments.stimuli.display import Display

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from viewchain.experiments.design.study import create_study
+from viewchain.experiments.design.creation import create_study
 from viewchain.experiments.files.output import replacing, staged
 from viewchain.models.errors import InputError
 

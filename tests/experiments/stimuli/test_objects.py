@@ -6,7 +6,7 @@ import trimesh
 from PIL import Image
 from scipy.spatial.transform import Rotation
 
-from viewchain.experiments.design.study import BUILT_IN
+from viewchain.experiments.design.creation import BUILT_IN
 from viewchain.experiments.stimuli.display import Display
 from viewchain.experiments.stimuli.formats import Model, Part, read_model
 from viewchain.experiments.stimuli.mesh import Mesh

@@ -12,8 +12,8 @@ from PIL import Image
 
 from benchmarks.simulated import write_dataset
 from tests.conftest import csv_rows
-from viewchain.experiments.design.study import create_study
-from viewchain.experiments.tasks import Memory
+from viewchain.experiments.design.creation import create_study
+from viewchain.experiments.tasks.memory import Memory
 from viewchain.simulations.learners.endpoint import _label
 
 KEY = "sk-not-a-real-key-123"
