@@ -10,7 +10,6 @@ import numpy as np
 from viewchain.experiments.dataset.domains import Language, read_languages, read_source, read_values
 from viewchain.experiments.dataset.wcs import Survey, chip_items
 from viewchain.experiments.files.names import choose
-from viewchain.experiments.files.output import staged
 from viewchain.experiments.files.text import file_hashes
 from viewchain.experiments.stimuli.chips import Chips
 from viewchain.models import InputError
@@ -18,7 +17,7 @@ from viewchain.models.arrays import Floats, normalize
 from viewchain.models.naming_systems import gaussian_meanings, interpolate, squared_distances
 from viewchain.simulations.color import controls
 from viewchain.simulations.efficiency import Evaluation, EvaluationOptions, evaluate
-from viewchain.simulations.efficiency.results import details, write_tables
+from viewchain.simulations.efficiency.results import details
 from viewchain.simulations.workers import Workers
 
 SPACES = ("lab", "luv")
@@ -128,19 +127,3 @@ def evaluate_color(
         systems[:: len(systems) // 4 + 1],
         examples,
     )
-
-
-def write_color(
-    found: ColorEvaluation,
-    out: Path | str,
-    report: bool = True,
-    workers: Workers | None = None,
-) -> None:
-    """Write the tables; with ``report``, that and its figures."""
-    with staged(Path(out), "color") as folder:
-        numbers = found.details()
-        write_tables(found.evaluation, chip_items(found.chips), numbers, folder)
-        if report:
-            from viewchain.simulations.color.report import write_report
-
-            write_report(found, numbers, folder, workers or Workers())

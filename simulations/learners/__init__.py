@@ -3,8 +3,9 @@
 from viewchain.simulations.learners.asking import Asker
 from viewchain.simulations.learners.base import Answer, Learner, Picture, Question
 from viewchain.simulations.learners.chains import ChainDesign, run_chains
+from viewchain.simulations.learners.connection import Connection
 from viewchain.simulations.learners.domains import Domain, color_domain, shepard_domain
-from viewchain.simulations.learners.kinds import Connection, open_learner
+from viewchain.simulations.learners.kinds import open_learner
 from viewchain.simulations.learners.prompts import Prompts
 
 __all__ = [

@@ -14,7 +14,7 @@ import openai
 from viewchain.experiments.files.names import fold
 from viewchain.models import InputError
 from viewchain.simulations.learners.base import Answer, Hear, Question
-from viewchain.simulations.learners.kinds import Connection
+from viewchain.simulations.learners.connection import Connection
 
 _TRANSPORT_RETRIES = 8  # after a 429, a 5xx or a timeout; the client backs off between them
 _NO_KEY = "none"

@@ -1,25 +1,12 @@
 """From a learner's name on the command line to the learner."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
 from importlib.util import find_spec
-from typing import Any
 
 from viewchain.experiments.files.names import fold
 from viewchain.models import InputError
 from viewchain.simulations.learners.base import Learner
+from viewchain.simulations.learners.connection import Connection
 from viewchain.simulations.learners.neighbor import NearestNeighbor
-
-
-@dataclass(frozen=True)
-class Connection:
-    """How to reach an OpenAI-compatible endpoint."""
-
-    base_url: str | None = None
-    key_env: str | None = None  # the name of the variable that holds the key
-    concurrency: int = 4
-    timeout_s: float = 120
-    request: Mapping[str, Any] = field(default_factory=dict)  # over our fields; None removes one
 
 
 def open_learner(name: str, connection: Connection | None = None) -> Learner:
