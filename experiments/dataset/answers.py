@@ -7,16 +7,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from viewchain.experiments.dataset.columns import combined, id_numbers
+from viewchain.experiments.dataset.columns import combined
 from viewchain.experiments.dataset.pasted import OCCASIONS, refuse_pasted_rows
-from viewchain.experiments.files.cells import THOUSANDS, Table, to_number
-from viewchain.experiments.files.headings import heading_key
+from viewchain.experiments.dataset.unread_counts import (
+    lists_a_word_twice,
+    refuse_counts_by_heading,
+    refuse_counts_by_layout,
+)
+from viewchain.experiments.files.cells import THOUSANDS, Table
 from viewchain.models.arrays import Floats, Ints
-from viewchain.models.errors import InputError
 
 NO_ANSWER = ("*", "?")
 # What programs write for an empty cell. Their case matters: "na" and "null" are words.
-_EMPTY_CELLS = ("NA", "NaN", "N/A", "n/a", "#N/A", "<NA>", "NULL")
+EMPTY_CELLS = ("NA", "NaN", "N/A", "n/a", "#N/A", "<NA>", "NULL")
+# How SAS, SPSS and Stata write an empty cell, and how people do.
+_DOTS_OR_DASHES = re.compile(r"[-.…_−–— ]+")
 # The optional columns that `read_answers` looks at.
 ANSWER_COLUMNS = ("count", "participant", "provenance", *OCCASIONS)
 
@@ -42,9 +47,12 @@ def read_answers(table: Table, questions: Ints, *, offered: Collection[str] = ()
         Words that are known to be words, even if they look like the mark of a missing answer.
     """
     words, chosen = table.labels("word")
-    amounts = read_counts(table)
-    if "count" not in table.cells:
-        _refuse_unread_counts(table, questions, chosen)
+    if "count" in table.cells:
+        amounts = read_counts(table)
+    else:
+        refuse_counts_by_heading(table, repeats_words=lists_a_word_twice(table, questions, chosen))
+        refuse_counts_by_layout(table, questions, chosen)
+        amounts = np.ones(len(chosen))
     if _is_from_a_learner(table):  # It chooses from a list of words, and repeats itself exactly.
         offered = table.cells["word"]
     elif np.isin(amounts, (0, 1)).all():
@@ -62,6 +70,7 @@ def read_answers(table: Table, questions: Ints, *, offered: Collection[str] = ()
 def read_counts(table: Table) -> Floats:
     """Return how many answers each row stands for: its ``count``, or else 1."""
     if "count" not in table.cells:
+        refuse_counts_by_heading(table)
         return np.ones(len(table.lines))
     counts = table.amounts("count")
     for row, cell in enumerate(table.cells["count"]):
@@ -72,6 +81,7 @@ def read_counts(table: Table) -> Floats:
 
 def find_unanswered(table: Table, *, offered: Collection[str] = ()) -> np.ndarray:
     """Find the rows whose word marks a missing answer, and say so where that was a judgement."""
+    table.refuse_spreadsheet_errors("word")
     cells = table.cells["word"]
     present = set(cells) - set(offered)
     if "nan" in present:
@@ -80,7 +90,7 @@ def find_unanswered(table: Table, *, offered: Collection[str] = ()) -> np.ndarra
             "word is 'nan', which is how Python writes an empty cell. Write ? for no answer, or "
             "Nan if it is a word",
         )
-    marks = present.intersection(_EMPTY_CELLS)
+    marks = present.intersection(EMPTY_CELLS) | set(filter(_DOTS_OR_DASHES.fullmatch, present))
     # The World Color Survey abbreviates words to two capitals, and 16 of its languages have NA.
     if "NA" in marks and _are_abbreviations(set(cells) - marks - {"", *NO_ANSWER}):
         marks.remove("NA")
@@ -90,15 +100,23 @@ def find_unanswered(table: Table, *, offered: Collection[str] = ()) -> np.ndarra
             table.where(cells.index("NA")),
         )
     for mark in sorted(marks):
-        _log.warning(
-            "%s: %s was taken as no answer, in %d row(s). If it is a word, write it as %s.",
-            table.where(cells.index(mark)),
-            mark,
-            cells.count(mark),
-            mark.capitalize(),
-        )
+        note_mark(table, "word", mark, taken_as="no answer")
     marks |= present.intersection(["", *NO_ANSWER])
     return np.array([cell in marks for cell in cells], bool)
+
+
+def note_mark(table: Table, column: str, mark: str, *, taken_as: str) -> None:
+    """Say that a mark such as NA was not read as a word, and how to write it if it is one."""
+    cells = table.cells[column]
+    spelling = mark.capitalize() if mark.capitalize() != mark else "letters"
+    _log.warning(
+        "%s: %s was taken as %s, in %d row(s). If it is a word, write it as %s.",
+        table.where(cells.index(mark)),
+        mark,
+        taken_as,
+        cells.count(mark),
+        spelling,
+    )
 
 
 def _is_from_a_learner(table: Table) -> bool:
@@ -110,28 +128,3 @@ def _is_from_a_learner(table: Table) -> bool:
 def _are_abbreviations(words: Collection[str]) -> bool:
     has_pairs = any(re.fullmatch("[A-Z]{2}", word) for word in words)
     return has_pairs and all(len(word) <= 3 and word == word.upper() for word in words)
-
-
-def _refuse_unread_counts(table: Table, questions: Ints, chosen: Ints) -> None:
-    """Refuse a table that has its counts under some other heading, where each row would be 1.
-
-    Such a table lists several words for a thing, and never the same word twice.
-    """
-    askings = combined(questions, *(id_numbers(table, c) for c in ("participant", *OCCASIONS)))
-    rows = len(askings)
-    if not rows or askings.max() + 1 == rows or combined(askings, chosen).max() + 1 < rows:
-        return
-    for column in table.unread:
-        values = np.array([to_number(cell) for cell in column.first_cells])
-        if heading_key(column.heading) and _could_be_counts(values, askings[: len(values)]):
-            raise InputError(
-                f"{table.path} lists each word once for what it names, as a table of counts does, "
-                f"but has no column count. If {column.heading!r} holds the counts, call it count; "
-                "if each row is one answer, add a count of 1"
-            )
-
-
-def _could_be_counts(values: Floats, askings: Ints) -> bool:
-    """A number that is the same for all the words of a thing only describes that thing."""
-    differ_by_word = combined(askings, values).max() + 1 > len(np.unique(askings))
-    return bool((values >= 0).all() and differ_by_word)

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from viewchain.experiments.dataset.answers import note_mark
 from viewchain.experiments.dataset.limits import MAX_LEXICON
 from viewchain.experiments.dataset.naming import check_word_lengths
 from viewchain.experiments.dataset.word_list import WordList, without_punctuation, word_key
@@ -11,6 +12,8 @@ from viewchain.experiments.files.tables import read_table, write_table
 from viewchain.models.errors import InputError
 
 FILE = "lexicon.csv"
+# What R, MATLAB and Excel make of an emptied cell. A longer list would change launched designs.
+_EMPTIED = ("NA", "NaN", "#N/A")
 
 
 def write_lexicon(path: Path, words: WordList, min_people: int) -> list[str]:
@@ -34,10 +37,13 @@ def write_lexicon(path: Path, words: WordList, min_people: int) -> list[str]:
 def read_lexicon(path: Path) -> list[str]:
     """Return the groups' names, sorted so that sorting the file does not change the design."""
     table = read_table(path, ("group", "word"), unicode_only=True)
+    table.refuse_spreadsheet_errors("group")
     check_word_lengths(table, "group")
     groups: dict[str, str] = {}
-    for group in sorted(table.cells["group"]):  # Lower case comes last, and so is kept.
-        if word_key(group) and group not in ("NA", "NaN", "#N/A"):
+    for group in sorted(set(table.cells["group"]) - {""}):  # Lower case comes last, and so is kept.
+        if group in _EMPTIED or not word_key(group):
+            note_mark(table, "group", group, taken_as="an empty group, which drops its word")
+        else:
             groups[word_key(group)] = " ".join(group.split())
     if not 2 <= len(groups) <= MAX_LEXICON:
         raise InputError(

@@ -2,19 +2,22 @@
 
 Two people can give the same answer, and so can one person who is asked twice. So a row that equals
 another in every column is refused only where the rest of the table shows that it is a copy.
+Cells are equal if they are read alike, as Teapot and teapot are, or 7 and 7.0.
 """
 
+import math
 from typing import NoReturn
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from viewchain.experiments.dataset.columns import combined, first_of_kind, id_numbers
-from viewchain.experiments.files.cells import Table
+from viewchain.experiments.dataset.columns import combined, first_of_kind, id_numbers, person_key
+from viewchain.experiments.files.cells import Table, is_missing, to_number
+from viewchain.experiments.files.names import fold, id_key, label_key, lower_case
 from viewchain.models.arrays import Ints
 
-# Optional columns that say on which occasion a question was asked.
-OCCASIONS = ("trial", "answered_at")
+# Optional columns that say on which occasion, and in which condition, a question was asked.
+OCCASIONS = ("trial", "answered_at", "condition")
 _FEWEST_DOUBLED = 10  # different rows; fewer could all come in pairs by chance
 _SHORTEST_STRETCH = 20  # different rows in a row; no two sessions of turning or pointing agree so
 
@@ -47,11 +50,12 @@ def refuse_pasted_rows(table: Table, questions: Ints, *, equal_by_chance: bool =
 
     # Someone who does vary would not give every answer an even number of times.
     times = np.bincount(originals, minlength=len(originals))
-    for person in np.unique(people[is_copy]):
-        own = (people == person) & ~is_copy
+    sittings = combined(people, id_numbers(table, "condition"))
+    for sitting in np.unique(sittings[is_copy]):
+        own = (sittings == sitting) & ~is_copy
         is_doubled = own.sum() >= _FEWEST_DOUBLED and not (times[own] % 2).any()
         if is_doubled and not _all_differ(askings[own]):
-            _refuse(table, np.flatnonzero((people == person) & is_copy)[0], originals)
+            _refuse(table, np.flatnonzero((sittings == sitting) & is_copy)[0], originals)
 
 
 def refuse_pasted_stretch(table: Table) -> None:
@@ -70,7 +74,30 @@ def refuse_pasted_stretch(table: Table) -> None:
 
 def _originals(table: Table) -> Ints:
     """Return, for each row, the first that equals it in every column."""
-    return first_of_kind(np.arange(len(table.lines)), table.fingerprints)
+    rows = np.arange(len(table.lines))
+    if _all_differ(table.fingerprints):  # The unread columns already tell every row apart.
+        return rows
+    columns = []
+    for column, cells in table.cells.items():
+        keys = {cell: _as_read(column, cell) for cell in set(cells)}
+        columns.append(map(keys.__getitem__, cells))
+    contents = zip(table.fingerprints.tolist(), *columns, strict=True)
+    return first_of_kind(rows, np.fromiter(map(hash, contents), np.int64))
+
+
+def _as_read(column: str, cell: str) -> str:
+    """Return what a cell shares with the other spellings that its column's reader takes for it."""
+    if column in ("object", "word", "language", "condition"):
+        return label_key(cell)
+    if column in ("item", "chip"):
+        return fold(id_key(cell))
+    if column in ("participant", "chain", "trial"):
+        return person_key(cell)
+    if column == "view":
+        return id_key(cell)
+    if math.isfinite(number := to_number(cell)):
+        return f"{number:z}"
+    return "" if is_missing(cell) else lower_case(cell)
 
 
 def _all_differ(values: Ints) -> bool:

@@ -1,5 +1,6 @@
 """The words that people volunteered, with their spellings folded together."""
 
+import logging
 import re
 import unicodedata
 from collections import Counter, defaultdict
@@ -7,6 +8,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
+
+from viewchain.experiments.files.cells import Table, is_spreadsheet_error
 from viewchain.experiments.files.names import fold, id_key
 from viewchain.experiments.files.tables import read_table
 
@@ -16,6 +20,8 @@ _BULLET = re.compile(r"^(?:[(（]?\d+[.):．）、](?:\s+|(?=[^\W\d]))|[-–*]\s
 _SEPARATOR = re.compile(r"[\n;；，]|(?<!\d)[,、]|,(?!\d)")
 # The punctuation that changes what a number means: -45, .5, 1.5, 1 1/2, 10:30 and 50%.
 _NUMBER = re.compile(r"(-?(?:(?<![^\W\d])\.)?\d+(?:[ .,:]\d+)*(?: ?%)?)")
+
+_log = logging.getLogger("viewchain")
 
 
 @dataclass(frozen=True)
@@ -44,7 +50,7 @@ def without_punctuation(word: str) -> str:
 
 def read_word_list(path: Path) -> WordList:
     """Read a table of ``participant`` and ``word``, in which a cell may list several words."""
-    table = read_table(path, ("participant", "word"), ["provenance"])
+    table = _without_spreadsheet_errors(read_table(path, ("participant", "word"), ["provenance"]))
     participants = [id_key(cell) for cell in table.text("participant")]
     givers: dict[str, set[str]] = defaultdict(set)
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
@@ -64,6 +70,21 @@ def read_word_list(path: Path) -> WordList:
         provenance=table.stated("provenance", range(len(table.lines))),
         by_person=dict.fromkeys(participants, 1),
     )
+
+
+def _without_spreadsheet_errors(table: Table) -> Table:
+    """They are not refused, since a participant who typed one would block a study's own lists."""
+    cells = table.cells["word"]
+    errors = np.array([is_spreadsheet_error(cell) for cell in cells], bool)
+    if errors.any():
+        _log.warning(
+            "%s: %s is a spreadsheet's error value, which Excel makes of text such as -side. "
+            "Left out %d such row(s); type their words again, with an apostrophe in front.",
+            table.where(errors.argmax()),
+            cells[errors.argmax()],
+            errors.sum(),
+        )
+    return table.only(~errors)
 
 
 def _words_in(cell: str) -> Iterator[str]:

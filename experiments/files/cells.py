@@ -19,6 +19,9 @@ UNSTATED = "unstated"
 # An empty cell, and in lower case what R, MATLAB, Excel, pandas and SQL make of one.
 MISSING = ("", "na", "nan", "n/a", "#n/a", "<na>", "null")
 THOUSANDS = re.compile(r"[-−]?[1-9]\d{0,2}[.,]\d{3}")  # or three decimals
+# What a spreadsheet shows in place of a formula that fails, such as #NAME?, #DIV/0! or #¡VALOR!,
+# or of a number too wide for its column. #N/A is not among them, since it marks a missing value.
+_SPREADSHEET_ERROR = re.compile(r"#[¿¡]?[^\W\da-z_][^\sa-z]*[!?]|#NV|#N/[BD]|#{3,}|Err:\d{3}")
 # Excel translates them.
 _TRUE = {"1", "true", "yes", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"}
 _FALSE = {*MISSING, "0", "false", "no", "falsch", "faux", "falso", "onwaar"}
@@ -44,7 +47,7 @@ class Table:
     places: dict[str, int]  # of those columns in the file, from 0
     header: Sequence[str]  # every column, as `heading_key` spells it
     delimiter: str
-    fingerprints: Ints  # the same for rows that are equal in every column, wanted or not
+    fingerprints: Ints  # the same for rows that are equal in every unread column with a heading
     unread: list[Unread]
 
     def has(self, columns: Iterable[str]) -> bool:
@@ -58,6 +61,7 @@ class Table:
 
     def text(self, column: str) -> list[str]:
         """A column in which no cell may be empty."""
+        self.refuse_spreadsheet_errors(column)
         cells = self.cells[column]
         if "" in cells:
             self.fail(cells.index(""), f"{column} is empty; fill it in, or remove the row")
@@ -65,7 +69,19 @@ class Table:
 
     def optional(self, column: str) -> list[str]:
         """Return a column's cells, which are all empty if the table lacks it."""
+        self.refuse_spreadsheet_errors(column)
         return self.cells.get(column) or [""] * len(self.lines)
+
+    def refuse_spreadsheet_errors(self, column: str) -> None:
+        """Refuse a cell such as #NAME?, which would else be taken for a word or a name."""
+        cells = self.cells.get(column, [])
+        for cell in filter(_SPREADSHEET_ERROR.fullmatch, dict.fromkeys(cells)):
+            self.fail(
+                cells.index(cell),
+                f"{column} is {cell!r}, a spreadsheet's error value. Excel takes text that starts "
+                "with -, + or =, such as -side, for a formula, and saves the error in its place. "
+                "Type the cell again, with an apostrophe before such text: '-side",
+            )
 
     def keywords(self, column: str) -> np.ndarray:
         """Return an optional column in lower case, with "" for a missing value."""
@@ -112,6 +128,10 @@ class Table:
             lines=list(compress(self.lines, keep)),
             cells={name: list(compress(column, keep)) for name, column in self.cells.items()},
             fingerprints=self.fingerprints[keep],
+            unread=[
+                replace(column, first_cells=list(compress(column.first_cells, keep)))
+                for column in self.unread
+            ],
         )
 
     @cached_property
@@ -151,6 +171,11 @@ class Table:
 
 def is_missing(cell: str) -> bool:
     return cell.casefold() in MISSING
+
+
+def is_spreadsheet_error(cell: str) -> bool:
+    """Return whether a cell is one such as #NAME? or #VALUE!, in any of Excel's languages."""
+    return bool(_SPREADSHEET_ERROR.fullmatch(cell))
 
 
 def to_number(cell: str) -> float:

@@ -143,9 +143,10 @@ def _gather(
 ) -> Table:
     """Keep the wanted cells, a block of rows at a time so that the others never fill memory."""
     keys = [heading_key(heading) for heading in headings]
-    # Row numbers have no heading, and would make a row differ from its copy.
-    content = itemgetter(*{*columns.values(), *(place for place, key in enumerate(keys) if key)})
     other_places = sorted(set(range(len(keys))) - set(columns.values()))
+    # Row numbers have no heading, and would make a row differ from its copy.
+    headed = [place for place in other_places if keys[place]]
+    content = itemgetter(*headed) if headed else lambda row: ()
     lines: list[int] = []
     fingerprints: list[int] = []
     cells: dict[str, list[str]] = {name: [] for name in columns}

@@ -72,3 +72,22 @@ def test_a_word_too_long_to_offer_is_refused_with_its_line(tmp_path):
     (tmp_path / "lexicon.csv").write_text(f"word,group\na,a\nb,{'b' * 61}")
     with pytest.raises(InputError, match="line 3: group has 61 characters"):
         read_lexicon(tmp_path / "lexicon.csv")
+
+
+def test_a_spreadsheets_error_is_no_group(tmp_path):
+    (tmp_path / "lexicon.csv").write_text("word,group\na,a\nb,b\nside,#NAME?")
+    with pytest.raises(InputError, match=r"line 4: group is '#NAME\?', a spreadsheet's error"):
+        read_lexicon(tmp_path / "lexicon.csv")
+
+
+def test_a_spreadsheets_error_is_left_out_of_the_lists_with_a_note(tmp_path, caplog):
+    assert word_list(tmp_path, "top", "#NAME?", "#NAME?").people == {"top": 1}
+    assert "line 3: #NAME? is a spreadsheet's error" in caplog.text
+
+
+@pytest.mark.parametrize("mark", ["NA", "#N/A", "-"])
+def test_a_group_that_is_taken_as_empty_gets_a_note(tmp_path, caplog, mark):
+    (tmp_path / "lexicon.csv").write_text(f"word,group\na,a\nb,b\nc,\nd,{mark}")
+    assert read_lexicon(tmp_path / "lexicon.csv") == ["a", "b"]
+    (note,) = caplog.messages
+    assert f"line 5: {mark} was taken as an empty group" in note

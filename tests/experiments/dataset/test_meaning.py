@@ -1,6 +1,7 @@
 """A table gives the result that its author meant, or a message. Never another result."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -56,6 +57,29 @@ def test_counts_are_read_under_their_other_names(counts, header):
 def test_counts_under_an_unknown_name_are_not_taken_as_ones(counts, heading):
     with pytest.raises(InputError, match=f"table.csv .*'{heading}'.*call it"):
         counts(f"item,word,{heading}", "a,cup,9", "a,mug,1", "b,mug,5")
+
+
+@pytest.mark.parametrize(
+    "heading", ["n", "freq", "frequency", "count (n)", "nResponses", "Count of view", "Anzahl"]
+)
+def test_counts_are_not_taken_as_ones_where_each_person_has_one_word(dataset, heading):
+    rows = ["hue,1,10,red,p1,5", "hue,1,10,red,p2,", "hue,2,20,pink,p1,3"]
+    with pytest.raises(InputError, match=rf"naming.csv .*'{re.escape(heading)}' holds the counts"):
+        dataset("naming.csv", f"{NAMING},participant,{heading}", *rows)
+
+
+def test_counts_are_noticed_in_canonical_views_and_after_many_ones(dataset, counts):
+    with pytest.raises(InputError, match=r"canonical.csv .*'n' holds the counts"):
+        dataset("canonical.csv", "object,angle,n", "hue,10,2", "hue,50,1")
+    ones = [f"a,cup,p{person},1" for person in range(6000)]
+    with pytest.raises(InputError, match="'n' holds the counts"):
+        counts("item,word,participant,n", *ones, "b,cup,p1,4")
+
+
+@pytest.mark.parametrize("heading", ["rt", "word_position", "n_back", "click_count", "number"])
+def test_what_only_describes_a_persons_answer_is_no_count(counts, heading):
+    rows = ["a,cup,p1,2,1", "a,mug,p2,3,1", "b,mug,p1,1,1"]
+    assert counts(f"item,word,participant,{heading},n", *rows) == {"mug": [1, 1], "cup": [1, 0]}
 
 
 def test_other_numbers_beside_single_answers_are_ignored(counts):
@@ -165,6 +189,30 @@ def test_an_empty_cell_by_any_name_is_no_answer(counts, dataset, caplog, mark):
     assert (naming.words, naming.views.tolist()) == (["red"], [[10]])
 
 
+@pytest.mark.parametrize("mark", ["-", ".", "--", "–"])
+def test_a_lone_dash_or_stop_is_no_answer(dataset, caplog, mark):
+    naming = dataset("naming.csv", NAMING, "hue,1,10,-45", f"hue,1,10,{mark}").naming["hue"]
+    assert (naming.words, naming.counts.tolist()) == (["-45"], [[1]])
+    assert f"naming.csv, line 3: {mark} was taken as no answer" in caplog.text
+
+
+@pytest.mark.parametrize("error", ["#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#¡VALOR!", "Err:509"])
+@pytest.mark.parametrize("column", ["object", "view", "word", "participant"])
+def test_a_spreadsheets_error_is_no_word_or_name(dataset, error, column):
+    row = {"object": "hue", "view": "1", "angle": "10", "word": "red", "participant": "p1"}
+    lines = [",".join(cells) for cells in (row, row.values(), (row | {column: error}).values())]
+    with pytest.raises(InputError, match=f"line 3: {column} is '{re.escape(error)}', .* -side"):
+        dataset("naming.csv", *lines)
+
+
+def test_a_word_may_start_with_a_hash_or_a_guarded_dash(counts):
+    assert set(counts("item,word", "a,#FF0000", "a,#wow!", "b,'-side")) == {
+        "#FF0000",
+        "#wow!",
+        "-side",
+    }
+
+
 def test_na_is_a_word_where_the_table_shows_it(counts, dataset, save, caplog):
     assert counts("item,word", "a,NA", "a,na", "b,None") == {"na": [1, 0], "None": [0, 1]}
     assert counts("item,word", "a,NA", "b,LB") == {"NA": [1, 0], "LB": [0, 1]}
@@ -205,6 +253,43 @@ def test_rows_pasted_twice_are_refused(dataset, name, header, rows, pasted):
     assert dataset(name, header, *rows).objects() == ["hue"]
     with pytest.raises(InputError, match=rf"{name}, line \d+: .* line \d+, .* pasted twice"):
         dataset(name, header, *rows, *rows[pasted])
+
+
+@pytest.mark.parametrize(
+    "copy",
+    ["Hue,1,9,red,p1", "hue,1,9,Red,P1", "hue,01,9.0,red,p1", "hue ,1,9, red,p1"],
+)
+def test_another_spelling_does_not_hide_a_copy(dataset, copy):
+    header, rows = f"{NAMING},participant,rt", ["hue,1,9,red,p1,300", "hue,1,9,red,p2,300"]
+    assert dataset("naming.csv", header, *rows, f"{copy},450").naming["hue"].counts.sum() == 3
+    with pytest.raises(InputError, match="line 4: the row is the same as line 2"):
+        dataset("naming.csv", header, *rows, f"{copy},300")
+
+
+def test_another_spelling_does_not_hide_copied_trials(dataset):
+    rows = steps(["p1", "p2"])
+    with pytest.raises(InputError, match="pasted twice"):
+        dataset("trials.csv", TRIALS, *rows, *(row.title() for row in rows[:30]))
+
+
+@pytest.mark.parametrize(
+    ("header", "rows"),
+    [
+        ("item,word,participant,condition", ["a,x,p1,short", "a,x,p1,long", "b,x,p1,long"]),
+        ("item,word,count,condition", ["a,x,1,short", "a,x,1,long", "b,x,2,long"]),
+    ],
+)
+def test_a_condition_tells_rows_apart_and_hides_no_copy(counts, header, rows):
+    assert counts(header, *rows)["x"][0] == 2
+    with pytest.raises(InputError, match="line 5: the row is the same as line 2"):
+        counts(header, *rows, rows[0])
+
+
+def test_one_condition_pasted_twice_is_refused_though_nobody_is_named(counts):
+    short, long = ([f"{i},w{n},{c}" for i in "ab" for n in range(5)] for c in ("short", "long"))
+    assert counts("item,word,condition", *short, *long)["w0"] == [2, 2]
+    with pytest.raises(InputError, match="line 22: the row is the same as line 12"):
+        counts("item,word,condition", *short, *long, *long)
 
 
 def test_a_chain_pasted_twice_into_json_is_refused(save):
