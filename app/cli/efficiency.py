@@ -18,7 +18,7 @@ from viewchain.app.cli.common import (
     start_work,
 )
 from viewchain.app.cli.data import Convention, Data, read_data
-from viewchain.models.errors import InputError
+from viewchain.simulations import defaults
 
 if TYPE_CHECKING:
     from viewchain.simulations.efficiency import Evaluation
@@ -54,26 +54,34 @@ def evaluate_color(
     ] = None,
     source: Annotated[Path | None, _file("Your own source, as chip,probability.")] = None,
     salience: Annotated[Path | None, _file("Or one interpolated from chip,salience.")] = None,
-    space: Annotated[str, typer.Option(metavar="lab|luv", help="The color space.")] = "lab",
-    variance: Annotated[float, typer.Option(help="σ² of a meaning.")] = 64,
-    perturb: Annotated[float, typer.Option(help="The variance of noise in the meanings.")] = 0,
-    folds: Folds = 5,
+    space: Annotated[
+        str, typer.Option(metavar="lab|luv", help="The color space.")
+    ] = defaults.COLOR_SPACE,
+    variance: Annotated[float, typer.Option(help="σ² of a meaning.")] = defaults.COLOR_VARIANCE,
+    perturb: Annotated[
+        float, typer.Option(help="The variance of noise in the meanings.")
+    ] = defaults.COLOR_PERTURBATION,
+    folds: Folds = defaults.FOLDS,
     major_only: MajorOnly = False,
     major_chips: Annotated[
         int, typer.Option(min=1, help="A major term is the commonest word for this many.")
-    ] = 10,
-    added_major_chips: Annotated[int, typer.Option(min=1, help="The same, for --naming.")] = 5,
-    min_responses: MinResponses = 5,
-    betas: Betas = 1500,
-    restarts: Restarts = 1500,
+    ] = defaults.COLOR_MAJOR_CHIPS,
+    added_major_chips: Annotated[
+        int, typer.Option(min=1, help="The same, for --naming.")
+    ] = defaults.COLOR_ADDED_MAJOR_CHIPS,
+    min_responses: MinResponses = defaults.COLOR_MIN_RESPONSES,
+    betas: Betas = defaults.CURVE_POINTS,
+    restarts: Restarts = defaults.COLOR_RESTARTS,
     polish: Annotated[
         bool, typer.Option("--polish", help="Improve RKK+ beyond the paper's k-means.")
     ] = False,
-    gaussians: Annotated[int, typer.Option(help="Random systems for each number of words.")] = 100,
+    gaussians: Annotated[
+        int, typer.Option(help="Random systems for each number of words.")
+    ] = defaults.COLOR_GAUSSIANS,
     languages: Annotated[
         list[str] | None, typer.Option("--language", metavar="NAME", help="Put it in the figures.")
     ] = None,
-    seed: Seed = 0,
+    seed: Seed = defaults.SEED,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     no_report: NoReport = False,
@@ -83,11 +91,25 @@ def evaluate_color(
     from viewchain.simulations.color import ColorOptions, evaluate_color, write_color
     from viewchain.simulations.efficiency import EvaluationOptions
 
-    options = ColorOptions(space, variance, perturb, gaussians, added_major_chips)
-    rules = EvaluationOptions(
-        folds, betas, restarts, polish, major_chips, min_responses, major_only, seed
+    options = ColorOptions(
+        space=space,
+        variance=variance,
+        perturb=perturb,
+        gaussians=gaussians,
+        added_major_items=added_major_chips,
     )
-    workers, survey = start_work("color", out, jobs, scheduler), read_wcs(wcs or download_wcs())
+    rules = EvaluationOptions(
+        folds=folds,
+        betas=betas,
+        restarts=restarts,
+        polish=polish,
+        major_items=major_chips,
+        min_responses=min_responses,
+        major_only=major_only,
+        seed=seed,
+    )
+    workers = start_work("color", out, jobs, scheduler)
+    survey = read_wcs(wcs or download_wcs())
     found = evaluate_color(
         survey, options, rules, naming or (), source, salience, languages or (), workers
     )
@@ -107,42 +129,44 @@ def domain(
     distances: Annotated[Path | None, _file("Or item, and its distance to each item.")] = None,
     variance: Annotated[float | None, typer.Option(help="σ², for features or distances.")] = None,
     source: Annotated[Path | None, _file("Your own source, as item,probability.")] = None,
-    folds: Folds = 5,
+    folds: Folds = defaults.FOLDS,
     major_only: MajorOnly = False,
     major_items: Annotated[
         int, typer.Option(min=1, help="A major term is the commonest word for this many.")
-    ] = 1,
-    min_responses: MinResponses = 0,
-    betas: Betas = 1500,
-    restarts: Restarts = 300,
-    seed: Seed = 0,
+    ] = defaults.MAJOR_ITEMS,
+    min_responses: MinResponses = defaults.MIN_RESPONSES,
+    betas: Betas = defaults.CURVE_POINTS,
+    restarts: Restarts = defaults.RESTARTS,
+    seed: Seed = defaults.SEED,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
 ) -> None:
     """Score languages on a semantic domain of your own."""
-    from viewchain.experiments.dataset.domains import read_languages, read_source
-    from viewchain.experiments.files.text import file_hashes
-    from viewchain.simulations.efficiency import EvaluationOptions, evaluate
-    from viewchain.simulations.efficiency.domains import Domain, read_meanings, write_domains
+    from viewchain.simulations.efficiency import EvaluationOptions
+    from viewchain.simulations.efficiency.domains import evaluate_domain, write_domains
 
-    kinds = {"meanings": meanings, "features": features, "distances": distances}
-    given = [(kind, path) for kind, path in kinds.items() if path]
-    if len(given) != 1:
-        raise InputError("give one of --meanings, --features and --distances")
     options = EvaluationOptions(
-        folds, betas, restarts, True, major_items, min_responses, major_only, seed
+        folds=folds,
+        betas=betas,
+        restarts=restarts,
+        major_items=major_items,
+        min_responses=min_responses,
+        major_only=major_only,
+        seed=seed,
     )
-    (items, rows), workers = (
-        read_meanings(*given[0], variance),
-        start_work("efficiency", out, jobs, scheduler),
+    workers = start_work("efficiency", out, jobs, scheduler)
+    found = evaluate_domain(
+        naming,
+        meanings=meanings,
+        features=features,
+        distances=distances,
+        variance=variance,
+        source=source,
+        options=options,
+        workers=workers,
     )
-    spoken = [each for path in naming for each in read_languages(path, items)]
-    own = read_source(source, items) if source else None
-    evaluation = evaluate(rows, spoken, options, own, workers=workers)
-    hashes = file_hashes(given[0][1], *naming, source)
-    parameters = {"meanings_from": given[0][0], "variance": variance}
-    write_domains([Domain("", items, evaluation)], out, hashes, parameters, workers)
-    _print(evaluation)
+    write_domains([found], out, workers=workers)
+    _print(found.evaluation)
     typer.echo(f"Wrote {out / 'report.html'}")
 
 
@@ -151,10 +175,12 @@ def views(
     data: Data,
     out: Out,
     objects: Objects = None,
-    sigma_p: Annotated[float, typer.Option(help="A meaning's variance.")] = 0.005,
+    sigma_p: Annotated[
+        float, typer.Option(help="A meaning's variance.")
+    ] = defaults.VIEW_MEANING_VARIANCE,
     convention: Convention = None,
-    betas: Betas = 1500,
-    seed: Seed = 0,
+    betas: Betas = defaults.CURVE_POINTS,
+    seed: Seed = defaults.SEED,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
 ) -> None:
@@ -162,13 +188,13 @@ def views(
     from viewchain.simulations.efficiency import EvaluationOptions
     from viewchain.simulations.efficiency.domains import view_domains, write_domains
 
-    options, workers = (
-        EvaluationOptions(betas=betas, seed=seed),
-        start_work("efficiency", out, jobs, scheduler),
-    )
+    options = EvaluationOptions(betas=betas, seed=seed)
+    workers = start_work("efficiency", out, jobs, scheduler)
     dataset = read_data(data, out, convention, with_trials=False)
-    domains = view_domains(dataset, objects or (), sigma_p, options, workers)
-    write_domains(domains, out, dataset.hashes, {"sigma_p": sigma_p}, workers)
+    domains = view_domains(
+        dataset, objects=objects or (), sigma_p=sigma_p, options=options, workers=workers
+    )
+    write_domains(domains, out, workers=workers)
     for each in domains:
         typer.echo(f"{each.name}:")
         _print(each.evaluation)
@@ -186,13 +212,10 @@ def _print(evaluation: "Evaluation") -> None:
             for model, means in scored.means().items()
         ),
     )
-    excluded = sum(each.role == "excluded" for each in evaluation.systems) + len(
-        evaluation.unusable
-    )
     folds = f"in {evaluation.folds} folds" if evaluation.folds > 1 else "not cross-validated"
     typer.echo(
         f"Languages counted: {len(evaluation.counted)}, with the least-informative source (li) "
-        f"{folds}. Excluded: {excluded}. "
+        f"{folds}. Excluded: {len(evaluation.excluded)}. "
         f"Provenance: {', '.join(evaluation.provenance)}."
     )
     for note in evaluation.notes():

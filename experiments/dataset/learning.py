@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from viewchain.experiments.dataset.answers import find_unanswered
+from viewchain.experiments.dataset.answers import EMPTY_CELLS, find_unanswered
 from viewchain.experiments.dataset.columns import check_chain_limit, read_steps, required_ids
 from viewchain.experiments.dataset.domains import Items
-from viewchain.experiments.files.cells import UNSTATED
+from viewchain.experiments.files.cells import UNSTATED, Table
 from viewchain.experiments.files.names import choose
 from viewchain.experiments.files.tables import read_table
 from viewchain.experiments.files.text import read_text
@@ -45,6 +45,7 @@ class LearningData:
     chains: list[Chain]
     provenance: frozenset[str]
     learner: str = ""  # its name, if it has one
+    condition: str = ""  # of the study's task, if it has conditions
 
 
 def numbered_items(domain: str) -> Items:
@@ -62,17 +63,82 @@ def chain_rows(domain: str, chain: Chain) -> Iterator[dict[str, Any]]:
 
 
 def read_learning(
-    path: Path, domain: str | None = None, provenance: str | None = None
+    path: Path,
+    domain: str | None = None,
+    provenance: str | None = None,
+    *,
+    condition: str | None = None,
 ) -> LearningData:
-    """``domain`` and ``provenance`` are for a file that does not state them."""
-    data = _read_carr(path) if path.suffix.lower() == ".json" else _read_table(path, domain)
+    """Read the chains of one condition. A file that has several needs ``condition``.
+
+    The other parameters are those of `read_conditions`.
+    """
+    found = read_conditions(path, domain=domain, provenance=provenance, only=condition)
+    if len(found) > 1:
+        names = ", ".join(each.condition for each in found)
+        raise InputError(
+            f"{path} has the conditions {names}, whose chains must not be pooled; give "
+            "condition=, or read them all with read_conditions"
+        )
+    return found[0]
+
+
+def read_conditions(
+    path: Path,
+    *,
+    domain: str | None = None,
+    provenance: str | None = None,
+    only: str | None = None,
+) -> list[LearningData]:
+    """Read each condition's chains apart, since their numbers restart in each.
+
+    Parameters
+    ----------
+    path : Path
+        A learning.csv, or the JSON of Carr and colleagues.
+    domain, provenance : str, optional
+        For a file that does not state them.
+    only : str, optional
+        The name of the one condition to read.
+
+    Returns
+    -------
+    list of LearningData
+        A file without conditions gives one, whose ``condition`` is empty.
+    """
+    if path.suffix.lower() == ".json":
+        _wanted(path, [""], only)
+        found = [_read_carr(path)]
+    else:
+        tables = _tables_by_condition(path)
+        found = [
+            _read_chains(tables[name], domain, name) for name in _wanted(path, list(tables), only)
+        ]
+    return [_checked(path, each, domain, provenance) for each in found]
+
+
+def _wanted(path: Path, conditions: list[str], only: str | None) -> list[str]:
+    if only is None:
+        return conditions
+    if not any(conditions):
+        raise InputError(f"{path} has no conditions; leave out --condition")
+    return [choose(only, conditions, "condition")]
+
+
+def _checked(
+    path: Path, data: LearningData, domain: str | None, provenance: str | None
+) -> LearningData:
+    """Refuse chains with too few answers, or that contradict what the caller states."""
+    place = f"{path}, condition {data.condition}" if data.condition else path
     if domain and choose(domain, DOMAINS, "domain") != data.domain:
-        raise InputError(f"{path} is on the domain {data.domain}, not {domain}; leave out --domain")
+        raise InputError(
+            f"{place} is on the domain {data.domain}, not {domain}; leave out --domain"
+        )
     for chain in data.chains:
         for number, each in chain.generations.items():
             if not is_answered(each.system):
                 raise InputError(
-                    f"{path}: generation {number} of chain {chain.name} has no word for "
+                    f"{place}: generation {number} of chain {chain.name} has no word for "
                     f"{(each.system < 0).sum()} of the {len(each.system)} items; at most "
                     f"{MOST_UNANSWERED:.0%} may lack one"
                 )
@@ -84,14 +150,27 @@ def read_learning(
     return data
 
 
-def _read_table(path: Path, domain: str | None) -> LearningData:
-    optional = ("domain", "terms", "trained", "learner", "provenance")
+def _tables_by_condition(path: Path) -> dict[str, Table]:
+    optional = ("domain", "terms", "trained", "learner", "provenance", "condition")
     table = read_table(path, ("chain", "generation", "item", "word"), optional)
     if not table.lines:
         raise InputError(f"{path} has no rows; nobody has done the learning task in these data")
+    # Case matters, since "null" is a likely name for a condition.
+    is_blank = np.isin(table.optional("condition"), ("", "nan", *EMPTY_CELLS))
+    if is_blank.all():
+        return {"": table}
+    for row in np.flatnonzero(is_blank):
+        table.fail(row, "the row has no condition, though others do; fill it in, or remove the row")
+    names, index = table.labels("condition")
+    return {name: table.only(index == number) for number, name in enumerate(names)}
+
+
+def _read_chains(table: Table, domain: str | None, condition: str) -> LearningData:
     domains = table.labels("domain")[0] if "domain" in table.cells else [domain]
     if len(domains) > 1 or not domains[0]:
-        raise InputError(f"{path} needs one domain, color or shepard, in a column or as --domain")
+        raise InputError(
+            f"{table.path} needs one domain, color or shepard, in a column or as --domain"
+        )
     domain = choose(domains[0], DOMAINS, "domain")
     items, generations = numbered_items(domain).find(table), read_steps(table, "generation")
     chain_of = required_ids(table, "chain")
@@ -122,7 +201,8 @@ def _read_table(path: Path, domain: str | None) -> LearningData:
             table.fail(own[0], f"chain {name} has {offered} terms, but uses {in_use} words at once")
         chains.append(Chain(name, offered, [words[word] for word in used[1:]], found))
     learner = ", ".join(dict.fromkeys(table.cells.get("learner", ())))
-    return LearningData(domain, chains, table.stated("provenance", range(len(items))), learner)
+    provenance = table.stated("provenance", range(len(items)))
+    return LearningData(domain, chains, provenance, learner, condition)
 
 
 def _read_carr(path: Path) -> LearningData:

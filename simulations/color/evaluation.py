@@ -15,23 +15,28 @@ from viewchain.experiments.stimuli.chips import Chips
 from viewchain.models import InputError
 from viewchain.models.arrays import Floats, normalize
 from viewchain.models.naming_systems import gaussian_meanings, interpolate, squared_distances
+from viewchain.simulations import defaults
 from viewchain.simulations.color import controls
 from viewchain.simulations.efficiency import Evaluation, EvaluationOptions, evaluate
 from viewchain.simulations.efficiency.results import details
 from viewchain.simulations.workers import Workers
 
 SPACES = ("lab", "luv")
-# Under the uniform source, the paper's 300 restarts leave RKK+ too dependent on the seed.
-WCS_RULES = EvaluationOptions(restarts=1500, polish=False, major_items=10, min_responses=5)
+WCS_RULES = EvaluationOptions(
+    restarts=defaults.COLOR_RESTARTS,
+    polish=False,
+    major_items=defaults.COLOR_MAJOR_CHIPS,
+    min_responses=defaults.COLOR_MIN_RESPONSES,
+)
 
 
 @dataclass(frozen=True)
 class ColorOptions:
-    space: str = "lab"
-    variance: float = 64  # σ² of a meaning
-    perturb: float = 0  # the variance of the noise added to the meanings' logarithms
-    gaussians: int = 100  # random systems for each number of words
-    added_major_items: int = 5  # the paper's threshold for English
+    space: str = defaults.COLOR_SPACE
+    variance: float = defaults.COLOR_VARIANCE  # σ² of a meaning
+    perturb: float = defaults.COLOR_PERTURBATION  # the variance of noise in log meanings
+    gaussians: int = defaults.COLOR_GAUSSIANS  # random systems for each number of words
+    added_major_items: int = defaults.COLOR_ADDED_MAJOR_CHIPS
 
     def __post_init__(self) -> None:
         object.__setattr__(
@@ -41,11 +46,13 @@ class ColorOptions:
             raise InputError("variance must be from 1 to 100,000, and perturb from 0 to 100")
         if not 0 <= self.gaussians <= 1000:
             raise InputError("gaussians must be from 0 to 1,000")
+        if self.added_major_items < 1:
+            raise InputError("added_major_items must be at least 1")
 
     def points(self, chips: Chips) -> Floats:
         return chips.lab if self.space == "lab" else chips.luv
 
-    def meanings(self, chips: Chips, seed: int = 0) -> Floats:
+    def meanings(self, chips: Chips, seed: int = defaults.SEED) -> Floats:
         points = self.points(chips)
         meanings = gaussian_meanings(squared_distances(points, points), self.variance)
         return normalize(

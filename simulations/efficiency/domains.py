@@ -1,7 +1,7 @@
 """Evaluating a user's own domain, or the names of an object's views."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,13 +10,14 @@ import numpy as np
 
 from viewchain import models
 from viewchain.experiments.dataset import DataSet
-from viewchain.experiments.dataset.domains import Items, Language
+from viewchain.experiments.dataset.domains import Items, Language, read_languages, read_source
 from viewchain.experiments.dataset.matrices import read_distances, read_matrix
 from viewchain.experiments.files.output import staged
-from viewchain.experiments.files.text import file_name
+from viewchain.experiments.files.text import file_hashes, file_name
 from viewchain.models import InputError
 from viewchain.models.arrays import Floats, normalize
 from viewchain.models.naming_systems import gaussian_meanings, squared_distances
+from viewchain.simulations import defaults
 from viewchain.simulations.efficiency.evaluation import Evaluation, EvaluationOptions, evaluate
 from viewchain.simulations.efficiency.findings import domain_finding
 from viewchain.simulations.efficiency.results import details, page_values, write_tables
@@ -29,6 +30,56 @@ class Domain:
     name: str  # empty for the only one
     items: Items
     evaluation: Evaluation
+    hashes: Mapping[str, str] = field(default_factory=dict)  # of the files that it was read from
+    parameters: Mapping[str, Any] = field(default_factory=dict)  # that made its meanings
+
+
+def evaluate_domain(
+    naming: Sequence[Path],
+    *,
+    meanings: Path | None = None,
+    features: Path | None = None,
+    distances: Path | None = None,
+    variance: float | None = None,
+    source: Path | None = None,
+    options: EvaluationOptions | None = None,
+    workers: Workers | None = None,
+) -> Domain:
+    """Score languages on a semantic domain that is given as tables.
+
+    Parameters
+    ----------
+    naming : sequence of Path
+        Tables of ``item`` and ``word``, and perhaps ``count`` and ``language``.
+    meanings, features, distances : Path
+        Exactly one: each item's weight on each state, its features, or its distance to each item.
+    variance : float
+        σ² of a meaning, in the squared units of the features or distances.
+    source : Path, optional
+        A ``probability`` for each item.
+    options : EvaluationOptions, optional
+    workers : Workers, optional
+
+    Returns
+    -------
+    Domain
+        For `write_domains`.
+    """
+    tables = {"meanings": meanings, "features": features, "distances": distances}
+    given = [(kind, path) for kind, path in tables.items() if path]
+    if len(given) != 1:
+        raise InputError("give one of --meanings, --features and --distances")
+    kind, table = given[0]
+    items, distributions = read_meanings(kind, table, variance)
+    languages = [each for path in naming for each in read_languages(path, items)]
+    own_source = read_source(source, items) if source else None
+    return Domain(
+        "",
+        items,
+        evaluate(distributions, languages, options, own_source, workers=workers),
+        hashes=file_hashes(table, *naming, source),
+        parameters={"meanings_from": kind, "variance": variance},
+    )
 
 
 def read_meanings(kind: str, path: Path, variance: float | None) -> tuple[Items, Floats]:
@@ -53,10 +104,11 @@ def read_meanings(kind: str, path: Path, variance: float | None) -> tuple[Items,
 
 def view_domains(
     data: DataSet,
-    objects: Sequence[str],
-    sigma_p: float,
-    options: EvaluationOptions,
-    workers: Workers,
+    *,
+    objects: Sequence[str] = (),
+    sigma_p: float = defaults.VIEW_MEANING_VARIANCE,
+    options: EvaluationOptions | None = None,
+    workers: Workers | None = None,
 ) -> list[Domain]:
     """Each object's words on the lattice, against the meanings of its own viewspace."""
     model, domains = replace(model_for(data), sigma_ps=(sigma_p,)), []
@@ -67,29 +119,25 @@ def view_domains(
         names = gather_names(data, name, model)
         language = Language(name, names.data.words, names.on_lattice, names.data.provenance)
         meanings = models.view_meanings(names.viewspace, sigma_p)
-        domains.append(
-            Domain(name, items, evaluate(meanings, [language], options, workers=workers))
-        )
+        evaluation = evaluate(meanings, [language], options, workers=workers)
+        domains.append(Domain(name, items, evaluation, data.hashes, {"sigma_p": sigma_p}))
     return domains
 
 
 def write_domains(
-    domains: Sequence[Domain],
-    out: Path,
-    hashes: Mapping[str, str],
-    parameters: Mapping[str, Any],
-    workers: Workers,
+    domains: Sequence[Domain], out: Path | str, *, workers: Workers | None = None
 ) -> None:
     """One report for all. A named domain's tables go in a folder of its name."""
     from viewchain.simulations.efficiency.plane import Plane, information_plane
     from viewchain.simulations.reporting import Drawing, save_figures, write_page
 
-    with staged(out, "efficiency") as folder:
+    with staged(Path(out), "efficiency") as folder:
         sections, drawings = {}, {}
         for each in domains:
-            numbers = details(each.evaluation, hashes, parameters)
+            numbers = details(each.evaluation, each.hashes, each.parameters)
             write_tables(each.evaluation, each.items, numbers, folder / file_name(each.name))
-            finding = domain_finding(each.evaluation, meanings_from_words="sigma_p" in parameters)
+            from_words = "sigma_p" in each.parameters
+            finding = domain_finding(each.evaluation, meanings_from_words=from_words)
             sections[each.name] = numbers | page_values(each.evaluation) | {"finding": finding}
             for source in each.evaluation.by_source:
                 stem = f"{file_name(each.name)}-plane-{source}".lstrip("-")
@@ -101,5 +149,5 @@ def write_domains(
             folder / "report.html",
             **numbers | {"provenance": provenance},
             sections=sections,
-            pictures=save_figures(drawings, folder / "figures", workers),
+            pictures=save_figures(drawings, folder / "figures", workers or Workers()),
         )

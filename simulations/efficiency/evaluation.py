@@ -11,7 +11,8 @@ from viewchain.models import InputError, checks
 from viewchain.models.arrays import Floats, normalize
 from viewchain.models.efficiency import Efficiency, Frontier, curve_betas
 from viewchain.models.naming_systems import least_informative_source, major_terms
-from viewchain.models.rkk import RESTARTS, rkk_encoder
+from viewchain.models.rkk import rkk_encoder
+from viewchain.simulations import defaults
 from viewchain.simulations.workers import Workers
 
 MODELS = {"ib": "IB", "ib_c": "IB-C", "rkk": "RKK+"}
@@ -23,19 +24,23 @@ Scores = dict[str, dict[str, Efficiency]]  # by language and model
 
 @dataclass(frozen=True)
 class EvaluationOptions:
-    folds: int = 5  # 1 scores languages under a source that they helped to estimate
-    betas: int = 1500
-    restarts: int = RESTARTS
+    folds: int = defaults.FOLDS  # 1 scores languages under a source that they helped to estimate
+    betas: int = defaults.CURVE_POINTS
+    restarts: int = defaults.RESTARTS
     polish: bool = True  # RKK+'s partitions, beyond where k-means stops
-    major_items: int = 1  # A major term is modal for at least so many items.
-    min_responses: float = 0  # of major terms, for every item, or the language is excluded
+    major_items: int = defaults.MAJOR_ITEMS  # A major term is modal for at least so many items.
+    # Of major terms, for every item, or the language is excluded.
+    min_responses: float = defaults.MIN_RESPONSES
     major_only: bool = False  # whether IB too sees only major terms, as RKK+ does
-    seed: int = 0
+    seed: int = defaults.SEED
 
     def __post_init__(self) -> None:
         for name, least, most in (("folds", 1, 100), ("betas", 10, 10_000), ("restarts", 1, 5000)):
             if not least <= getattr(self, name) <= most:
                 raise InputError(f"{name} must be from {least} to {most:,}")
+        for name, least in (("major_items", 1), ("min_responses", 0), ("seed", 0)):
+            if not getattr(self, name) >= least:
+                raise InputError(f"{name} must be at least {least}")
 
 
 @dataclass(frozen=True)
@@ -85,6 +90,12 @@ class Evaluation:
     @property
     def counted(self) -> list[System]:
         return [each for each in self.systems if each.role == "counted"]
+
+    @property
+    def excluded(self) -> list[str]:
+        """The names of the languages that have too few answers to count, or to be scored."""
+        too_few = [each.name for each in self.systems if each.role == "excluded"]
+        return sorted([*too_few, *self.unusable])
 
     @property
     def main_source(self) -> str:

@@ -47,7 +47,7 @@ def details(
         "provenance": evaluation.provenance,
         "folds": evaluation.folds,
         "counted": named("counted"),
-        "excluded": sorted([*named("excluded"), *evaluation.unusable]),
+        "excluded": evaluation.excluded,
         "added": named("added"),
         "unusable": evaluation.unusable,
         "notes": evaluation.notes(),

@@ -14,6 +14,7 @@ from filelock import FileLock, Timeout
 
 from viewchain.models import InputError
 from viewchain.models.iterated_learning import MOST_UNANSWERED
+from viewchain.simulations import defaults
 from viewchain.simulations.learners.base import Answer, Learner, Question
 
 LOG_FILE = "answers.jsonl"
@@ -63,12 +64,16 @@ class NotYetAsked(Exception):
 class Asker:
     learner: Learner
     log: AnswerLog = field(default_factory=AnswerLog)
-    retries: int = 2  # of an answer that is not a label
+    retries: int = defaults.RETRIES  # of an answer that is not a label
     reminder: str = ""  # added to the prompt of a retry
     advance: Callable[[int], None] = lambda questions: None
     rehearsing: bool = False
     settled: int = 0  # questions with a label, or with no retry left
     invalid: list[str] = field(default_factory=list)  # what was said in place of a label
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.retries <= defaults.MAX_RETRIES:
+            raise InputError(f"retries must be from 0 to {defaults.MAX_RETRIES}")
 
     def ask(self, questions: Sequence[Question]) -> list[str | None]:
         """Each question's label, or None if it never got one."""

@@ -1,6 +1,7 @@
 """The tables and the report of iterated learning, by a model or by people."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from viewchain.experiments.dataset.learning import COLUMNS, Chain, LearningData,
 from viewchain.experiments.files.output import staged
 from viewchain.experiments.files.tables import write_table
 from viewchain.models.iterated_learning import counts_of
+from viewchain.simulations import defaults
 from viewchain.simulations.learners.chains import baseline_chains
 from viewchain.simulations.learners.domains import Domain
 from viewchain.simulations.learners.findings import learning_finding
@@ -44,7 +46,7 @@ _MOST_CHAINS, _MOST_GENERATIONS = 12, 14  # in the mode maps
 
 
 def score_chains(
-    learner: str, data: LearningData, domain: Domain, seed: int = 0
+    learner: str, data: LearningData, domain: Domain, seed: int = defaults.SEED
 ) -> list[ChainScores]:
     """The learner's, and beside it the baseline's."""
     runs = {learner: data}
@@ -62,7 +64,24 @@ def write_chains(
     workers: Workers | None = None,
 ) -> dict[str, Any]:
     """Returns the contents of summary.json."""
-    own, about = scored[0], about or RunRecord()
+    about = about or RunRecord()
+    with staged(Path(out), about.command) as folder:
+        return write_chain_files(scored, domain, folder, about, report=report, workers=workers)
+
+
+def write_chain_files(
+    scored: Sequence[ChainScores],
+    domain: Domain,
+    folder: Path,
+    about: RunRecord,
+    *,
+    report: bool,
+    workers: Workers | None,
+) -> dict[str, Any]:
+    """Do the work of `write_chains`, in a folder that the caller has staged."""
+    own = scored[0]
+    condition = {"condition": own.data.condition} if own.data.condition else {}
+    about = replace(about, parameters={**about.parameters, **condition})
     numbers = about.summary(
         domain,
         _notes(own),
@@ -77,19 +96,19 @@ def write_chains(
         },
     )
     means = [row for each in scored for row in each.means()]
-    with staged(Path(out), about.command) as folder:
-        write_json(folder / "summary.json", numbers)
-        for file, each in zip(("generations.csv", "baseline.csv"), scored, strict=False):
-            write_table(folder / file, _GENERATION_COLUMNS, each.generations)
-        write_table(folder / "means.csv", _MEAN_COLUMNS, means)
-        whose = {"learner": own.learner, "provenance": "; ".join(numbers["provenance"])}
-        write_table(
-            folder / "learning.csv",
-            (*COLUMNS, *whose),
-            (row | whose for chain in own.data.chains for row in chain_rows(domain.name, chain)),
-        )
-        if report:
-            _write_report(scored, domain, numbers, means, folder, workers or Workers())
+    folder.mkdir(exist_ok=True)
+    write_json(folder / "summary.json", numbers)
+    for file, each in zip(("generations.csv", "baseline.csv"), scored, strict=False):
+        write_table(folder / file, _GENERATION_COLUMNS, each.generations)
+    write_table(folder / "means.csv", _MEAN_COLUMNS, means)
+    whose = {"learner": own.learner, "provenance": "; ".join(numbers["provenance"]), **condition}
+    write_table(
+        folder / "learning.csv",
+        (*COLUMNS, *whose),
+        (row | whose for chain in own.data.chains for row in chain_rows(domain.name, chain)),
+    )
+    if report:
+        _write_report(scored, domain, numbers, means, folder, workers or Workers())
     return numbers
 
 

@@ -12,11 +12,11 @@ from viewchain.experiments.stimuli.nonwords import draw_words
 from viewchain.models import InputError
 from viewchain.models.arrays import Ints
 from viewchain.models.iterated_learning import (
-    EXAMPLES_PER_TERM,
     draw_examples,
     is_answered,
     random_system,
 )
+from viewchain.simulations import defaults
 from viewchain.simulations.learners.asking import Asker
 from viewchain.simulations.learners.base import Part, Question
 from viewchain.simulations.learners.domains import Domain
@@ -28,12 +28,12 @@ MAX_QUESTIONS = 5_000_000
 
 @dataclass(frozen=True)
 class ChainDesign:
-    terms: Sequence[int] = (4,)
-    chains: int = 5  # for each number of terms
-    generations: int = 12
-    examples_per_term: int = EXAMPLES_PER_TERM
-    history: int = 0  # the learner's own last answers, kept in its prompt
-    seed: int = 0
+    terms: Sequence[int] = (defaults.TERMS,)
+    chains: int = defaults.CHAINS  # for each number of terms
+    generations: int = defaults.GENERATIONS
+    examples_per_term: int = defaults.EXAMPLES_PER_TERM
+    history: int = defaults.HISTORY  # the learner's own last answers, kept in its prompt
+    seed: int = defaults.SEED
 
     def questions(self, domain: Domain) -> int:
         return len(self.terms) * self.chains * self.generations * len(domain.shown)
@@ -46,6 +46,8 @@ class ChainDesign:
             raise InputError(f"each --terms must differ, and be from 2 to the {words} nonwords")
         if min(self.chains, self.generations, self.examples_per_term) < 1 or self.history < 0:
             raise InputError("chains, generations and examples must be at least 1")
+        if self.generations > defaults.MAX_GENERATIONS:
+            raise InputError(f"generations must be at most {defaults.MAX_GENERATIONS}")
         if most * self.examples_per_term > items:
             raise InputError(
                 f"{most} terms take {most * self.examples_per_term} examples, but {domain.name} "
@@ -165,7 +167,7 @@ def run_chains(
     return LearningData(domain.name, chains, frozenset({asker.learner.provenance}))
 
 
-def baseline_chains(data: LearningData, domain: Domain, seed: int = 0) -> LearningData:
+def baseline_chains(data: LearningData, domain: Domain, seed: int = defaults.SEED) -> LearningData:
     """The nearest neighbour, from the same starts, as long, and with as many examples."""
     learner, chains = NearestNeighbor(), list[Chain]()
     course = partial(_Course, domain, Prompts.read(), history=0, seed=seed)
@@ -177,7 +179,7 @@ def baseline_chains(data: LearningData, domain: Domain, seed: int = 0) -> Learni
             # By the start's own pattern, so that a table's order and names change nothing.
             number=zlib.crc32(np.packbits(start[:, None] == start).tobytes()),
             generations=max(chain.generations),
-            examples=examples or EXAMPLES_PER_TERM * chain.terms,
+            examples=examples or defaults.EXAMPLES_PER_TERM * chain.terms,
         ).run
         chains.append(run(Asker(learner)))
     return LearningData(data.domain, chains, frozenset({learner.provenance}))

@@ -10,8 +10,8 @@ import numpy as np
 from PIL import Image
 
 from viewchain.experiments.dataset.domains import Items, Language, read_languages, read_source
-from viewchain.experiments.dataset.learning import numbered_items
-from viewchain.experiments.dataset.wcs import Survey, chip_items
+from viewchain.experiments.dataset.learning import DOMAINS, numbered_items
+from viewchain.experiments.dataset.wcs import Survey, chip_items, download_wcs, read_wcs
 from viewchain.experiments.files.names import choose
 from viewchain.experiments.files.text import file_hashes
 from viewchain.experiments.stimuli import circles
@@ -61,6 +61,33 @@ class Domain:
             "source": source,
             "english": self.english and self.english.name,
         }
+
+
+def open_domain(
+    name: str,
+    *,
+    form: str | None = None,
+    wcs: Path | None = None,
+    english: Path | None = None,
+    source: Path | None = None,
+) -> Domain:
+    """Return the domain called color or shepard.
+
+    Parameters
+    ----------
+    name : str
+    form : str, optional
+        In which the items are shown: see `color_domain` and `shepard_domain`.
+    wcs : Path, optional
+        The World Color Survey's folder. By default, color downloads it.
+    english, source : Path, optional
+        For color only: human naming to align to, and each chip's probability.
+    """
+    if choose(name.lower().replace("colour", "color"), DOMAINS, "domain") == "color":
+        return color_domain(read_wcs(wcs or download_wcs()), form, english, source)
+    if english or source:
+        raise InputError("--english and --source are for the color domain")
+    return shepard_domain(form)
 
 
 def color_domain(

@@ -12,7 +12,9 @@ from viewchain.experiments.stimuli.display import Display
 from viewchain.experiments.stimuli.mesh import Mesh
 from viewchain.experiments.stimuli.nonwords import draw_words
 from viewchain.experiments.stimuli.sketch import sketch
+from viewchain.models import InputError
 from viewchain.models.arrays import Floats, Ints
+from viewchain.simulations import defaults
 from viewchain.simulations.learners.asking import Asker
 from viewchain.simulations.learners.base import Part, Picture, Question
 from viewchain.simulations.learners.domains import Domain
@@ -39,7 +41,9 @@ class Naming:
         return np.reshape(chosen, (len(self.repeats), -1))
 
 
-def color_naming(domain: Domain, prompts: Prompts, repeats: int = 1, seed: int = 0) -> Naming:
+def color_naming(
+    domain: Domain, prompts: Prompts, repeats: int = defaults.REPEATS, seed: int = defaults.SEED
+) -> Naming:
     places = [{"chip": name} for name in domain.items.names]
     key, words = f"name_{domain.form}", prompts["color_words"]
     return _naming(prompts, key, words, domain.shown, places, repeats, seed)
@@ -52,8 +56,8 @@ def view_naming(
     display: Display,
     words: Sequence[str],
     prompts: Prompts,
-    repeats: int = 1,
-    seed: int = 0,
+    repeats: int = defaults.REPEATS,
+    seed: int = defaults.SEED,
 ) -> Naming:
     scene = hashlib.sha256(mesh.to_ply() + display.model_dump_json().encode()).hexdigest()
     pictures = [
@@ -73,6 +77,8 @@ def _naming(
     repeats: int,
     seed: int,
 ) -> Naming:
+    if not 1 <= repeats <= defaults.MAX_REPEATS:
+        raise InputError(f"repeats must be from 1 to {defaults.MAX_REPEATS}")
     asked = []
     for repeat in range(repeats):
         labels = draw_words(words, len(words), np.random.default_rng([seed, repeat]))

@@ -72,7 +72,7 @@ def test_the_efficiency_report(open_report, tmp_path):
     items = Items("item", [str(size) for size in sizes])
     with checking_text_sizes() as workers:
         evaluation = evaluate(meanings, languages, EvaluationOptions(betas=50), workers=workers)
-        write_domains([Domain("", items, evaluation)], tmp_path, {}, {}, workers)
+        write_domains([Domain("", items, evaluation)], tmp_path, workers=workers)
     page = open_report(tmp_path)
     said = finding(page)
     assert said.index("for tidy") < said.index("for <b>wild")

@@ -2,20 +2,21 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from viewchain.app.cli.common import progress_bar
 from viewchain.models.errors import InputError
+from viewchain.simulations import defaults
 
 if TYPE_CHECKING:
-    from viewchain.simulations.learners import Asker, Connection, Learner, Prompts
-    from viewchain.simulations.learners.run_record import RunRecord
+    from viewchain.simulations.learners import Asker, AskingOptions, Connection
+    from viewchain.simulations.learners.interviews import Workload
 
 LEARNER = "hf:MODEL[@REVISION] or openai:MODEL"
 PromptsFile = Annotated[
@@ -30,12 +31,18 @@ KeyEnv = Annotated[
         metavar="NAME", help="The key's variable: OPENAI_API_KEY, or none with --base-url."
     ),
 ]
-Concurrency = Annotated[int, typer.Option(min=1, max=256, help="Calls to an endpoint at a time.")]
-Timeout = Annotated[float, typer.Option(min=0.1, help="Seconds to wait for each call.")]
+Concurrency = Annotated[
+    int, typer.Option(min=1, max=defaults.MAX_CONCURRENCY, help="Calls to an endpoint at a time.")
+]
+Timeout = Annotated[
+    float, typer.Option(min=defaults.MIN_TIMEOUT_S, help="Seconds to wait for each call.")
+]
 Request = Annotated[
     str, typer.Option(metavar="JSON", help="Fields to add to each call; null removes one of ours.")
 ]
-Retries = Annotated[int, typer.Option(min=0, max=20, help="Of an answer that is not a label.")]
+Retries = Annotated[
+    int, typer.Option(min=0, max=defaults.MAX_RETRIES, help="Of an answer that is not a label.")
+]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Only count the calls.")]
 
 
@@ -51,73 +58,36 @@ def connection(
     return Connection(base_url, key_env, concurrency, timeout, fields)
 
 
-@dataclass
-class Session:
-    """One command's learners."""
+def options(prompts: Path | None, *, retries: int, dry_run: bool, yes: bool) -> "AskingOptions":
+    """Return the options by which a run shows its cost and its progress in the terminal."""
+    from viewchain.simulations.learners import AskingOptions, Prompts
 
-    learners: list["Learner"]
-    prompts: "Prompts"
-    command: str
-    out: Path
-    retries: int
-    dry_run: bool
-    yes: bool
-    identities: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    return AskingOptions(
+        prompts=Prompts.read(prompts),
+        retries=retries,
+        before_asking=partial(_announce, dry_run=dry_run, yes=yes),
+        progress=_progress,
+    )
 
-    @classmethod
-    def open(
-        cls, names: list[str], connection: "Connection", prompts: Path | None, *rest: Any
-    ) -> "Session":
-        from viewchain.simulations.learners import Prompts, open_learner
 
-        texts = Prompts.read(prompts)
-        return cls([open_learner(name, connection) for name in names], texts, *rest)
-
-    def askers(
-        self, parts: Sequence[Callable[["Asker"], object]], questions: int
-    ) -> Iterator["Asker"]:
-        """One for each learner in turn, once the cost of all the ``parts`` has been shown."""
-        from viewchain.experiments.files.output import check_out
-        from viewchain.simulations.learners.asking import AnswerLog, Asker
-
-        check_out(
-            self.out, self.command, ["report.html", "summary.json", "naming.csv", "learning.csv"]
-        )
-        with AnswerLog.open(self.out) as log:
-            asker_of = partial(
-                Asker, log=log, retries=self.retries, reminder=self.prompts["reminder"]
+def _announce(askers: Sequence["Asker"], workload: "Workload", *, dry_run: bool, yes: bool) -> None:
+    paid = 0
+    for asker in askers:
+        if asker.learner.remote or dry_run:
+            answered = workload.answered_by(asker)
+            calls = workload.questions - answered
+            paid += calls
+            typer.echo(
+                f"{asker.learner.identity}: {calls:,} calls to make, and {answered:,} answered "
+                f"already. An answer that is not a label takes up to {asker.retries} more."
             )
-            self._announce(list(map(asker_of, self.learners)), parts, questions)
-            while self.learners:  # Each is let go after its turn, with its weights.
-                asker = asker_of(self.learners.pop(0))
-                self.identities.append(asker.learner.identity)
-                with progress_bar() as bar:
-                    task = bar.add_task(asker.learner.name[-40:], total=questions)
-                    asker.advance = partial(bar.advance, task)
-                    yield asker
-                self.notes += asker.notes()
+    if dry_run:
+        raise typer.Exit
+    if paid and not yes and sys.stdin.isatty():
+        typer.confirm("Make these calls?", abort=True)
 
-    def about(self, parameters: Mapping[str, Any], hashes: Mapping[str, str]) -> "RunRecord":
-        from viewchain.simulations.learners.run_record import RunRecord
 
-        parameters = {"learners": self.identities, **parameters, "retries": self.retries}
-        return RunRecord(self.command, parameters, hashes, self.notes, self.prompts.values)
-
-    def _announce(
-        self, askers: list["Asker"], parts: Sequence[Callable[["Asker"], object]], questions: int
-    ) -> None:
-        paid = 0
-        for asker in askers:
-            if asker.learner.remote or self.dry_run:
-                logged = sum(map(asker.logged, parts))
-                paid += questions - logged
-                typer.echo(
-                    f"{asker.learner.identity}: {questions - logged:,} calls to make, and "
-                    f"{logged:,} answered already. An answer that is not a label takes up to "
-                    f"{self.retries} more."
-                )
-        if self.dry_run:
-            raise typer.Exit
-        if paid and not self.yes and sys.stdin.isatty():
-            typer.confirm("Make these calls?", abort=True)
+@contextmanager
+def _progress(learner: str, questions: int) -> Iterator[Callable[[int], None]]:
+    with progress_bar() as bar:
+        yield partial(bar.advance, bar.add_task(learner[-40:], total=questions))

@@ -1,6 +1,5 @@
 """`viewchain learn iterate` and `analyze`."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -17,16 +16,15 @@ from viewchain.app.cli.common import (
     print_result,
     print_table,
     start_work,
+    track,
 )
 from viewchain.app.cli.data import task_table
 from viewchain.app.cli.learn import asking
-from viewchain.app.cli.learn.domains import English, Format, Source, open_domain
-from viewchain.models.errors import InputError
+from viewchain.app.cli.learn.domains import English, Format, Source
+from viewchain.simulations import defaults
 
 if TYPE_CHECKING:
-    from viewchain.experiments.dataset.learning import LearningData
-    from viewchain.simulations.learners import Domain
-    from viewchain.simulations.learners.run_record import RunRecord
+    from viewchain.simulations.learners.chain_studies import ChainResults
 
 
 def iterate(
@@ -34,17 +32,21 @@ def iterate(
         str, typer.Option(metavar="L", help=f"{asking.LEARNER}, or nearest-neighbor.")
     ],
     out: Out,
-    domain_name: Annotated[str, typer.Option("--domain", metavar="color|shepard")] = "color",
+    domain_name: Annotated[
+        str, typer.Option("--domain", metavar="color|shepard")
+    ] = defaults.LEARNING_DOMAIN,
     terms: Annotated[
         list[int] | None,
-        typer.Option(metavar="K", help="The words in a chain: 4. Repeat for more."),
+        typer.Option(metavar="K", help=f"The words in a chain: {defaults.TERMS}. Repeat for more."),
     ] = None,
-    chains: Annotated[int, typer.Option(min=1, help="For each number of terms.")] = 5,
-    generations: Annotated[int, typer.Option(min=1, max=500)] = 12,
-    examples_per_term: Annotated[int, typer.Option(min=1)] = 6,
+    chains: Annotated[int, typer.Option(min=1, help="For each number of terms.")] = defaults.CHAINS,
+    generations: Annotated[
+        int, typer.Option(min=1, max=defaults.MAX_GENERATIONS)
+    ] = defaults.GENERATIONS,
+    examples_per_term: Annotated[int, typer.Option(min=1)] = defaults.EXAMPLES_PER_TERM,
     history: Annotated[
         int, typer.Option(min=0, help="Keep its last so many answers in the prompt.")
-    ] = 0,
+    ] = defaults.HISTORY,
     wcs: Wcs = None,
     english: English = None,
     source: Source = None,
@@ -52,41 +54,44 @@ def iterate(
     prompts: asking.PromptsFile = None,
     base_url: asking.BaseUrl = None,
     key_env: asking.KeyEnv = None,
-    concurrency: asking.Concurrency = 4,
-    timeout: asking.Timeout = 120,
+    concurrency: asking.Concurrency = defaults.CONCURRENCY,
+    timeout: asking.Timeout = defaults.TIMEOUT_S,
     request: asking.Request = "{}",
-    retries: asking.Retries = 2,
-    seed: Seed = 0,
+    retries: asking.Retries = defaults.RETRIES,
+    seed: Seed = defaults.SEED,
     dry_run: asking.DryRun = False,
     yes: Yes = False,
     no_report: NoReport = False,
 ) -> None:
     """Pass random naming systems down chains of a learner, and analyse where they go."""
-    from viewchain.simulations.learners.chains import ChainDesign, chain_runs, run_chains
+    from viewchain.simulations.learners import (
+        ChainDesign,
+        iterate_chains,
+        open_domain,
+        open_learner,
+    )
+    from viewchain.simulations.workers import Workers
 
-    design = ChainDesign(terms or [4], chains, generations, examples_per_term, history, seed)
+    design = ChainDesign(
+        terms=terms or [defaults.TERMS],
+        chains=chains,
+        generations=generations,
+        examples_per_term=examples_per_term,
+        history=history,
+        seed=seed,
+    )
     connection = asking.connection(base_url, key_env, concurrency, timeout, request)
-    session = asking.Session.open(
-        [learner], connection, prompts, "learn iterate", out, retries, dry_run, yes
-    )
-    domain, who = open_domain(domain_name, form, wcs, english, source), session.learners[0].name
-    for asker in session.askers(
-        chain_runs(domain, design, session.prompts), design.questions(domain)
-    ):
-        data = run_chains(asker, domain, design, session.prompts)
-    if short := [each.name for each in data.chains if max(each.generations) < generations]:
-        session.notes.append(
-            f"Chain {', '.join(short)} ended early, at a generation with too few labels."
-        )
-    _analyse(
-        who,
-        data,
-        domain,
+    options = asking.options(prompts, retries=retries, dry_run=dry_run, yes=yes)
+    results = iterate_chains(
+        open_learner(learner, connection),
+        open_domain(domain_name, form=form, wcs=wcs, english=english, source=source),
         out,
-        session.about(asdict(design) | {"format": domain.form}, {}),
-        seed,
-        no_report,
+        design=design,
+        asking=options,
+        report=not no_report,
+        workers=Workers(track=track),
     )
+    _print(results, no_report=no_report)
 
 
 def analyze(
@@ -100,35 +105,35 @@ def analyze(
     provenance: Annotated[
         str | None, typer.Option(metavar="human|simulated|model-labelled", help="The same.")
     ] = None,
+    condition: Annotated[
+        str | None, typer.Option(metavar="NAME", help="By default each, in a folder of its own.")
+    ] = None,
     cohort: OneCohort = None,
     wcs: Wcs = None,
     english: English = None,
     source: Source = None,
-    seed: Seed = 0,
+    seed: Seed = defaults.SEED,
     no_report: NoReport = False,
 ) -> None:
     """Analyse chains that people or models have run."""
-    from viewchain.experiments.dataset.learning import read_learning
-    from viewchain.experiments.files.text import file_hashes
-    from viewchain.simulations.learners.run_record import RunRecord
+    from viewchain.simulations.learners import analyze_chains
 
-    start_work("learn analyze", out)
-    data = task_table(data, out, "learning", cohort)
-    if data.parent.resolve() == out.resolve():
-        raise InputError(f"the results would replace what is in {out}; choose another --out")
-    chains = read_learning(data, domain_name, provenance)
-    who = {"human": "people", "simulated": "simulated learners", "model-labelled": "the model"}
-    about = RunRecord("learn analyze", {"seed": seed}, file_hashes(data))
-    domain = open_domain(chains.domain, None, wcs, english, source)
-    _analyse(
-        chains.learner or who.get("+".join(chains.provenance), "learners"),
-        chains,
-        domain,
+    workers = start_work("learn analyze", out)
+    by_condition = analyze_chains(
+        task_table(data, out, "learning", cohort),
         out,
-        about,
-        seed,
-        no_report,
+        condition=condition,
+        domain=domain_name,
+        provenance=provenance,
+        wcs=wcs,
+        english=english,
+        source=source,
+        seed=seed,
+        report=not no_report,
+        workers=workers,
     )
+    for results in by_condition:
+        _print(results, no_report=no_report)
 
 
 def _chains_in(means: dict[str, Any]) -> str:
@@ -137,26 +142,11 @@ def _chains_in(means: dict[str, Any]) -> str:
     return str(min(counts)) if len(counts) == 1 else f"{min(counts)} to {max(counts)}"
 
 
-def _analyse(
-    who: str,
-    data: "LearningData",
-    domain: "Domain",
-    out: Path,
-    about: "RunRecord",
-    seed: int,
-    no_report: bool,
-) -> None:
-    from viewchain.simulations.learners.chain_results import score_chains, write_chains
-
-    numbers = write_chains(
-        score_chains(who, data, domain, seed),
-        domain,
-        out,
-        about,
-        not no_report,
-        start_work(about.command, out),
-    )
-    rows = {"at the start": numbers["learners"][who]["first"]}
+def _print(results: "ChainResults", *, no_report: bool) -> None:
+    if results.condition:
+        typer.echo(f"Condition {results.condition}:")
+    numbers = results.summary
+    rows = {"at the start": numbers["learners"][results.learner]["first"]}
     rows |= {f"{name}, at the end": each["last"] for name, each in numbers["learners"].items()}
     keys = list(dict.fromkeys(key for row in rows.values() for key in row))
     print_table(
@@ -167,4 +157,5 @@ def _analyse(
         ),
     )
     typer.echo(f"Provenance: {', '.join(numbers['provenance'])}.")
-    print_result(numbers["notes"], out / ("generations.csv" if no_report else "report.html"))
+    written = results.folder / ("generations.csv" if no_report else "report.html")
+    print_result(numbers["notes"], written)
