@@ -1,5 +1,6 @@
 """The tables of any semantic domain: its items, their names, and how often they are meant."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,12 +9,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from viewchain.experiments.dataset.answers import ANSWER_COLUMNS, read_answers
-from viewchain.experiments.dataset.columns import combined
+from viewchain.experiments.dataset.columns import combined, id_numbers
 from viewchain.experiments.files.cells import Table
 from viewchain.experiments.files.names import fold, id_key
 from viewchain.experiments.files.tables import read_table
 from viewchain.models.arrays import Floats, Ints
 from viewchain.models.errors import InputError
+
+_log = logging.getLogger("viewchain")
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,13 @@ def read_languages(path: Path, items: Items) -> list[Language]:
     else:
         names, spoken = [path.stem], np.zeros_like(index)
     answers = read_answers(table, combined(spoken, index))
+    conditions = combined(spoken, id_numbers(table, "condition"))
+    if len(np.unique(conditions)) > len(names):
+        _log.warning(
+            "%s: the answers of several conditions were pooled. To score them apart, give each "
+            "its own name in the column language.",
+            path,
+        )
     languages = []
     for number, name in enumerate(names):
         rows = np.flatnonzero((spoken == number) & (answers.amounts > 0))

@@ -292,6 +292,13 @@ def test_one_condition_pasted_twice_is_refused_though_nobody_is_named(counts):
         counts("item,word,condition", *short, *long, *long)
 
 
+def test_a_language_that_pools_conditions_gets_a_note(counts, caplog):
+    counts("item,word,condition", "a,cup,short", "b,mug,short")
+    assert not caplog.text
+    counts("item,word,condition", "a,cup,short", "b,mug,long")
+    assert "several conditions were pooled" in caplog.text
+
+
 def test_a_chain_pasted_twice_into_json_is_refused(save):
     chain = {"chain_id": 4, "generations": [{"generation_number": 0, "productions": [0] * 64}]}
     with pytest.raises(InputError, match="chain_id 4 twice"):
