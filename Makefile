@@ -14,6 +14,9 @@ LOWEST_TESTS = tests/models tests/experiments tests/app tests/simulations \
 TREE = .tree
 FOLDERS = app experiments migrations models simulations static
 
+EXAMPLE = ./examples/dot-task
+EXAMPLE_FILES = $(wildcard $(EXAMPLE)/dot_task/*.* $(EXAMPLE)/dot_task/static/*)
+
 .PHONY: demo lint test test-lowest
 
 demo: $(VENV)/installed
@@ -35,7 +38,7 @@ $(TREE): Makefile viewchain
 	rm -rf $@
 	mkdir -p $@/viewchain
 	for path in $(FOLDERS) viewchain/*.*; do ln -s ../../$$path $@/viewchain; done
-	for path in benchmarks simulate_chains.py pyproject.toml; do ln -s ../$$path $@; done
+	for path in benchmarks simulate_chains.py pyproject.toml $(EXAMPLE)/dot_task; do ln -s ../$$path $@; done
 
 $(BIN)/python $(LOWEST_BIN)/python: %/bin/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "viewchain needs Python 3.11 or later; try make PYTHON=python3.12")'
@@ -45,8 +48,9 @@ $(VENV)/installed: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/python -m pip install -c constraints.txt -e .
 	touch $@
 
-$(VENV)/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
+$(VENV)/installed-dev: pyproject.toml constraints.txt $(EXAMPLE_FILES) | $(BIN)/python
 	$(BIN)/python -m pip install -c constraints.txt -e '.[dev]'
+	$(BIN)/python -m pip install --no-deps $(EXAMPLE)
 	touch $@ $(VENV)/installed
 
 # Without isolation, the build too runs at its lower bound.

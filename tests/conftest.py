@@ -2,6 +2,9 @@ import csv
 import io
 import os
 import secrets
+import shutil
+import subprocess
+import sys
 import threading
 from ctypes.util import find_library
 from pathlib import Path
@@ -47,6 +50,20 @@ def shared():
 def opengl():
     if not (find_library("OSMesa") and find_library("GL")):
         lacking("OSMesa and libGL (Debian: libosmesa6 libgl1)")
+
+
+@pytest.fixture(scope="session")
+def installed_wheel(tmp_path_factory):
+    """A folder into which a wheel of this clone is installed. The wheel is beside it."""
+    work = tmp_path_factory.mktemp("wheel")
+    unneeded = shutil.ignore_patterns(".*", "__pycache__", "build", "*.egg-info", "tests")
+    shutil.copytree(Path(__file__).parents[1], work / "source", ignore=unneeded)
+    pip = [sys.executable, "-m", "pip", "--quiet"]
+    offline = ["--no-deps", "--no-index", "--no-build-isolation"]
+    subprocess.run([*pip, "wheel", *offline, "-w", work, work / "source"], check=True)
+    (wheel,) = work.glob("*.whl")
+    subprocess.run([*pip, "install", *offline, "--target", work / "site", wheel], check=True)
+    return work / "site"
 
 
 @pytest.fixture(autouse=True)

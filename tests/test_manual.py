@@ -4,9 +4,12 @@ A word in capitals stands for something of the reader's. An option in brackets i
 must exist.
 """
 
+import os
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -173,13 +176,17 @@ def test_the_commands_run(page, workspace, run, endpoint, monkeypatch, request):
             run(*shlex.split(f"{line} {quick}"), typed="y\n")
 
 
-def test_the_python_runs(workspace, capsys):
-    names = {}
-    for block in blocks(ROOT / "docs" / "python.md", "python"):
-        # Drawing has its own tests, and would take most of the time.
-        exec(re.sub(r'(?m)^(write_.*")\)$', r"\1, report=False)", block), names)
+def test_the_python_runs_from_a_wheel_beside_a_users_own_modules(workspace, installed_wheel):
+    for name in ("app", "experiments", "migrations", "models", "simulations", "static"):
+        Path(f"{name}.py").write_text("raise SystemExit('This is not part of viewchain')")
+    code = "".join(blocks(ROOT / "docs" / "python.md", "python"))
+    # Drawing has its own tests, and would take most of the time.
+    code = re.sub(r'(?m)^((viewchain\.)?write_.*")\)$', r"\1, report=False)", code)
+    Path("notebook.py").write_text(f"{code}\nimport viewchain.models as m\nprint(m)", "utf-8")
+    environment = os.environ | {"PYTHONPATH": str(installed_wheel)}
+    said = subprocess.check_output([sys.executable, "notebook.py"], env=environment, text=True)
     assert {"color", "results", "analysis", "first-label"} < {p.name for p in workspace.iterdir()}
-    assert "shoe {'beta'" in capsys.readouterr().out
+    assert "shoe {'beta'" in said and str(installed_wheel) in said
 
 
 def test_every_link_leads_somewhere():

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from viewchain.app.cli.common import StudyFolder, open_store
+from viewchain.app.cli.common import StudyFolder
 
 
 def backup(
@@ -13,10 +13,9 @@ def backup(
     out: Annotated[Path | None, typer.Option(help="By default, a new file in DIR/backups.")] = None,
 ) -> None:
     """Copy the database as of one moment. It is safe while the server runs."""
-    from viewchain.experiments.database.backups import back_up, new_backup_path
+    from viewchain.experiments.running.backup import back_up_study
 
-    with open_store(folder, only_to_read=out is not None) as store:
-        typer.echo(f"Wrote {back_up(store.database, out or new_backup_path(folder))}")
+    typer.echo(f"Wrote {back_up_study(folder, out=out)}")
 
 
 def restore(folder: StudyFolder, file: Annotated[Path, typer.Argument(help="A backup.")]) -> None:

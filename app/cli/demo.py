@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -11,7 +11,7 @@ from viewchain.app.cli.common import Port
 from viewchain.models.errors import InputError
 
 _TITLE = "viewchain demo"
-_SMALL = {
+_SMALL: dict[str, Any] = {
     "memory": {"chains": 200},
     "naming": {"views": 648, "names_per_view": 5},
     "canonical": {"responses": 40},

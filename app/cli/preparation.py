@@ -88,8 +88,8 @@ def add_object(
         )
     typer.echo(
         f"Look at {added.preview}. It was made with --up={added.axes['top']} "
-        f"--front={added.axes['front']}.\nIf its top or front is wrong, run this again with the axes "
-        "written above the right pictures."
+        f"--front={added.axes['front']}.\nIf its top or front is wrong, run this again with the "
+        "axes written above the right pictures."
     )
 
 

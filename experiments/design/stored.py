@@ -52,7 +52,8 @@ class Design:
         except ValueError as error:
             raise InputError(
                 f"the task {task_name} cannot read the settings under which its data were "
-                f"collected. Install the version that they came from, or give it an upgrade: {error}"
+                f"collected. Install the version that they came from, or give it an upgrade:\n"
+                f"{error}"
             ) from None
         display = Display.model_validate(stored["display"])
         return cls(task, display, stored["currency"], stored["text"], mesh)

@@ -45,7 +45,7 @@ def _next_in_block(
 
 
 def _unpromised_work(connection: Connection, batch: Batch, now: float) -> int | None:
-    """The responses needed beyond those promised to people at work; None if nobody more can help."""
+    """Responses needed beyond those promised to people at work; None if nobody more can help."""
     steps = batch.task.trials_per_participant
     at_work = (participants.c.batch_id == batch.id) & (participants.c.active_until > now)
     to_do = func.coalesce(func.sum(steps - participants.c.answered), 0)

@@ -1,9 +1,10 @@
-"""Finding tasks by name. Ours and other packages' alike are entry points."""
+"""Finding tasks by name. Ours are the packages beside this file; others are entry points."""
 
 import inspect
 import re
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
 
 from viewchain.experiments.tasks.base import Task
 from viewchain.models.errors import InputError
@@ -43,9 +44,15 @@ def task_class(name: str) -> type[Task]:
 @cache
 def _entry_points() -> dict[str, list[EntryPoint]]:
     by_name: dict[str, list[EntryPoint]] = {}
-    for entry_point in entry_points(group=GROUP):
+    for entry_point in [*_our_own(), *entry_points(group=GROUP)]:
         by_name.setdefault(entry_point.name, []).append(entry_point)
     return by_name
+
+
+def _our_own() -> list[EntryPoint]:
+    """Not in the package's metadata, which is out of date in a clone that was only pulled."""
+    names = [path.parent.name for path in Path(__file__).parent.glob("*/task.py")]
+    return [EntryPoint(name, f"{__package__}.{name}:{name.capitalize()}", GROUP) for name in names]
 
 
 def _problem_with(task: type[Task], name: str) -> str | None:

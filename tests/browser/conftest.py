@@ -32,11 +32,11 @@ def serve(tmp_path):
     """Serve a small study, with the given changes to study.toml, from `tmp_path`."""
     with ExitStack() as stack:
 
-        def start(memory=(), naming=(), edit=lambda folder: None, **changes):
+        def start(memory=(), naming=(), edit=lambda folder: None, objects=("shoe",), **changes):
             memory = {**QUICK, "chains": 5, **dict(memory)}
             naming = {"views": 12, "practice_trials": 0, **dict(naming)}
             changes.setdefault("questions", [])
-            create_study(tmp_path, ["shoe"], memory=memory, naming=naming, **changes)
+            create_study(tmp_path, objects, memory=memory, naming=naming, **changes)
             edit(tmp_path)
             return stack.enter_context(serving(tmp_path)).url
 

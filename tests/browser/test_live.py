@@ -208,7 +208,7 @@ def test_the_dashboard(live, visitor, run, stored, tmp_path):
     person.page.get_by_label("Anything to tell us?").fill(comment)
     person.page.click("#finish")
     expect(page.locator("#memory")).to_contain_text("1 of 100 responses", timeout=15_000)
-    expect(page.locator("#memory image")).to_be_visible()
+    expect(page.locator("#memory img")).to_be_visible()
     expect(page.locator("#memory").get_by_text("Pause")).to_be_focused()
     assert page.evaluate("String(getSelection())") == selected != ""
 

@@ -165,8 +165,14 @@ PROLIFIC = {
 
 def reproduction(trial, off_by_deg=10):
     turn = Rotation.from_euler("x", off_by_deg, degrees=True)
+    return reproduction_of(
+        (turn * Rotation.from_quat(trial["stimulus"]["view"])).as_quat().tolist()
+    )
+
+
+def reproduction_of(view):
     return {
-        "view": (turn * Rotation.from_quat(trial["stimulus"]["view"])).as_quat().tolist(),
+        "view": view,
         "exposure_ms": 4000,
         "exposure_frames": 240,
         "blank_ms": 1000,

@@ -5,10 +5,10 @@ import pytest
 from tests.experiments.lab import PROLIFIC, prolific_ids
 from tests.experiments.test_admission import refusal
 from viewchain.experiments.design.creation import BUILT_IN, create_study
+from viewchain.experiments.design.settings import DEFAULT_TASKS
 from viewchain.experiments.design.study import DEFAULTS
 from viewchain.experiments.recruitment.offers import all_offers
 from viewchain.experiments.stimuli.mesh import Mesh
-from viewchain.experiments.tasks import TASKS
 from viewchain.models import InputError
 
 
@@ -122,10 +122,10 @@ def test_only_what_is_named_is_launched_and_only_after_a_yes(lab, run):
 def test_the_default_pay_is_twelve_an_hour_with_or_without_the_keys(run, tmp_path):
     folder = create_study(tmp_path, ["shoe"], memory={"chains": 2}, naming={"views": 2}).folder
     (folder / "consent.md").write_text("The approved text.")
-    assert run("launch", folder, "--dry-run").count("12.00 an hour") == len(TASKS)
+    assert run("launch", folder, "--dry-run").count("12.00 an hour") == len(DEFAULT_TASKS)
     path = folder / "study.toml"
     path.write_text(path.read_text().split("[recruitment]")[0])
-    assert run("launch", folder, "--dry-run").count("12.00 an hour") == len(TASKS)
+    assert run("launch", folder, "--dry-run").count("12.00 an hour") == len(DEFAULT_TASKS)
 
 
 @pytest.mark.parametrize(("recruiter", "least"), [("prolific", "4.00"), ("connect", "3.75")])

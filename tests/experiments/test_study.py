@@ -24,7 +24,12 @@ def rewrite(path, old, new, encoding="utf-8"):
 
 def test_the_commented_file_shows_the_real_defaults(folder):
     study = load_study(folder)
-    assert study.settings.model_copy(update={"id": "", "questions": ()}) == Settings()
+    unshown = {"id": "", "tasks": None, "questions": ()}
+    assert study.settings.model_copy(update=unshown) == Settings()
+    for file in ("study.toml", "text.toml"):
+        (folder / file).write_text("")
+    bare = load_study(folder)
+    assert (bare.tasks, bare.text) == (study.tasks, study.text)
     assert study.objects == ["coffee_maker"]
     assert "Kator" in (folder / "objects" / "CREDITS.md").read_text()
 
@@ -61,7 +66,7 @@ def test_text_for_participants_in_a_code_page_is_refused(folder, file, encoding,
         ("study.toml", "chains = 500", "chain = 5", "memory.chain is not .* did you mean chains"),
         ("study.toml", "chains = 500", "chains = 0", "memory.chains is 0"),
         ("study.toml", "chains = 500", "chains = true", "memory.chains is True"),
-        ("study.toml", "views = 1944", "views = 1,944", "line 26.*thousands take no separator"),
+        ("study.toml", "views = 1944", "views = 1,944", "line 32.*thousands take no separator"),
         ("study.toml", "chains = 500", "chains = 5\nChains = 6", "chains is there twice"),
         ("study.toml", "chains = 500", "chains = 1.000", "give a whole number"),
         ("study.toml", "= 45", "= nan", "margin_deg is nan"),
@@ -87,7 +92,7 @@ def test_a_study_is_never_overwritten(folder):
 
 
 def test_settings_read_the_same_as_people_type_them(folder):
-    before = load_study(folder).settings
+    before = load_study(folder)
     for old, new in (
         ("[naming]", "\n\n[ Naming ]"),
         ("max_bonus = 3.50", "Max_Bonus=3,50"),
@@ -95,7 +100,7 @@ def test_settings_read_the_same_as_people_type_them(folder):
         ("names_per_view", '"Names per view"'),
     ):
         rewrite(folder / "study.toml", old, new)
-    assert load_study(folder).settings == before
+    assert load_study(folder) == before
     edit_settings(folder, naming={"names_per_view": 3})
     assert load_study(folder).task("naming").names_per_view == 3
 

@@ -63,6 +63,11 @@ def stored_rows(folder):
         }
 
 
+def is_in(table, row):
+    """A later release may have more columns."""
+    return any(row.items() <= other.items() for other in table)
+
+
 def owed(lab):
     return {account.payee[-1:]: str(account.owed) for account in lab.ledger().accounts()}
 
@@ -122,9 +127,9 @@ def test_it_is_continued_relaunched_paid_and_exported(released, open_lab, tmp_pa
     run("export", lab.folder, "--out", tmp_path / "again")
     for name, added in [("memory", 2 + 3 + 4), ("naming", 0), ("canonical", 1), ("questions", 0)]:
         old, new = (csv_rows(tmp_path / data / f"{name}.csv") for data in ("data", "again"))
-        assert old and all(row in new for row in old) and len(new) == len(old) + added, name
+        assert old and all(is_in(new, row) for row in old) and len(new) == len(old) + added, name
     old, new = (csv_rows(tmp_path / data / "trials.csv") for data in ("data", "again"))
-    assert all(row in new for row in old if row["answered_at"])
+    assert all(is_in(new, row) for row in old if row["answered_at"])
 
 
 @pytest.mark.parametrize("database_lost", [False, True])

@@ -136,6 +136,7 @@ def _name_views(
     """Give the learner a study's naming task. The analyses know no study folder."""
     from viewchain.experiments.dataset.folder import mesh_path
     from viewchain.experiments.design.study import load_study
+    from viewchain.experiments.running.lexicon import naming_task
     from viewchain.simulations.learners import name_views
 
     study = load_study(folder)
@@ -146,8 +147,8 @@ def _name_views(
         learner,
         {name: study.mesh(name) for name in names},
         out,
-        views=study.settings.naming.first_views(views),
-        words=study.settings.naming.words,
+        views=naming_task(study).first_views(views),
+        words=naming_task(study).words,
         display=study.settings.display,
         mesh_files=[mesh_path(folder, name) for name in names],
         repeats=repeats,

@@ -21,8 +21,14 @@ _OVERRUN_SHARE = 0.25
 _EXPOSURE_OVERRUN_MS = 200
 _BLANK_OVERRUN_MS = 500
 
+_USUAL_EXPOSURE_MS = 4000
 # One angle is taken in, and set, much sooner than three.
-_ON_A_CIRCLE = {"chains": 200, "iterations": 10, "exposure_ms": 500, "max_bonus": Decimal("1.50")}
+_ON_A_CIRCLE: Json = {
+    "chains": 200,
+    "iterations": 10,
+    "exposure_ms": 500,
+    "max_bonus": Decimal("1.50"),
+}
 _MINUTES_ON_A_CIRCLE = 12
 # For hue, 30° passes 96% of people's answers. Orientation has the same share of its circle.
 _DEFAULTS = {
@@ -72,7 +78,7 @@ class Memory(ViewTask, ChainedTask):
         description="for one participant; a trial's share falls to nothing at the margin",
     )
     matching: bool = Field(False, description="true is the control: the target stays in view")
-    exposure_ms: int = Field(4000, ge=16, le=60_000, description="")
+    exposure_ms: int = Field(_USUAL_EXPOSURE_MS, ge=16, le=60_000, description="")
     blank_ms: int = Field(1000, ge=0, le=60_000, description="")
     margin_deg: float = Field(
         45, gt=0, le=180, description="a response within this angle of its stimulus is passed on"
@@ -119,8 +125,7 @@ class Memory(ViewTask, ChainedTask):
         """A shorter look makes a vaguer memory. With the target in view, there is no bias."""
         if self.matching:
             return replace(bot, pull=0, noise_deg=bot.noise_deg / 3)
-        usual_ms = Memory.model_fields["exposure_ms"].default
-        usual_ms = _DEFAULTS.get(self.kind.name, {}).get("exposure_ms", usual_ms)
+        usual_ms = _USUAL_EXPOSURE_MS if self.kind.has_meshes else _ON_A_CIRCLE["exposure_ms"]
         vagueness = min(max((usual_ms / self.exposure_ms) ** 0.25, 0.7), 1.5)
         return replace(bot, pull=vagueness * bot.pull, noise_deg=vagueness * bot.noise_deg)
 
