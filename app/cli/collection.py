@@ -94,9 +94,9 @@ def status(folder: StudyFolder) -> None:
             typer.echo("Nobody has taken part yet.")
         try:
             study = load_study(folder)
-        except InputError as error:
-            study = None
-            typer.echo(f"Warning: {error}", err=True)
+        except InputError:  # What is stored can be shown all the same.
+            _print_tasks(found.tasks, store, None)
+            raise
         _print_tasks(found.tasks, store, study)
 
 

@@ -14,6 +14,7 @@ export async function openViewer(canvas, session) {
   const { colors } = session.stimulus;
   const stepDeg = 360 / colors.length;
   const draw = flatDisplay(canvas, GRAY);
+  canvas.parentElement.style.background = GRAY; // The usual blue ring would tint the colors.
 
   const patch = (pen, [hue]) => {
     pen.fillStyle = colors[Math.round(hue / stepDeg) % colors.length];

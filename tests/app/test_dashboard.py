@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 from sqlalchemy import event
 
-from tests.experiments.lab import lose_database, reproduction
+from tests.experiments.lab import lose_database, reproduction, reproduction_of
 from viewchain.models import views_at
 from viewchain.models.projection import project
 
@@ -82,11 +82,23 @@ def test_the_live_kde_peaks_where_the_responses_are(make_lab, researcher):
     trial = person.trial()
     lab.now += 10
     person.send(trial, reproduction(trial) | {"view": view.tolist()})
-    picture = researcher(lab).get(f"/dashboard/batches/{person.batch.id}/kde.png").data
-    pixels = np.array(Image.open(io.BytesIO(picture)).convert("L"))
-    row, column = np.unravel_index(pixels.argmin(), pixels.shape)
+    picture = researcher(lab).get(f"/dashboard/batches/{person.batch.id}/picture.png").data
+    red, _, blue = np.moveaxis(np.array(Image.open(io.BytesIO(picture)), dtype=int), 2, 0)
+    darkness = np.where(blue - red > 60, 255 - red, 0)  # The labels are not blue.
+    row, column = np.unravel_index(darkness.argmax(), darkness.shape)
     x, y = project(np.array([0.853, 0.5, -0.150]))
-    assert (column, row) == pytest.approx((119 * (x + 2) / 4, 59 * (1 - y) / 2), abs=1)
+    assert (column, row) == pytest.approx((520 * (x + 2) / 4, 36 + 260 * (1 - y) / 2), abs=4)
+
+
+def test_a_circles_density_peaks_where_the_responses_are(make_lab, researcher):
+    lab = make_lab(objects=["orientation"], memory={"margin_deg": 180})
+    person = lab.join()
+    trial = person.trial()
+    lab.now += 10
+    person.send(trial, reproduction_of([135]))
+    picture = researcher(lab).get(f"/dashboard/batches/{person.batch.id}/picture.png").data
+    top_row = np.array(Image.open(io.BytesIO(picture)).convert("L"))[20]
+    assert np.flatnonzero(top_row < 255).mean() == pytest.approx(520 * 135 / 180, abs=1)
 
 
 @pytest.mark.fault("Dallinger 2311")
@@ -178,7 +190,7 @@ def test_the_figures_follow_exclusion_and_withdrawal(make_lab, researcher, run):
     client = researcher(lab)
 
     def kde_address():
-        return re.search(r'<image href="([^"]+)', client.get("/dashboard").text)[1]
+        return re.search(r'<img src="([^"]+)', client.get("/dashboard").text)[1]
 
     before = kde_address()
     run("exclude", lab.folder, second.session.row.code)

@@ -5,8 +5,7 @@ import pytest
 from tests.experiments.lab import PROLIFIC, prolific_ids
 from tests.experiments.test_admission import refusal
 from viewchain.experiments.design.creation import BUILT_IN, create_study
-from viewchain.experiments.design.settings import DEFAULT_TASKS
-from viewchain.experiments.design.study import DEFAULTS
+from viewchain.experiments.design.settings import DEFAULT_TASKS, DEFAULTS
 from viewchain.experiments.recruitment.offers import all_offers
 from viewchain.experiments.stimuli.mesh import Mesh
 from viewchain.models import InputError
