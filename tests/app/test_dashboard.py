@@ -95,7 +95,7 @@ def test_a_circles_density_peaks_where_the_responses_are(make_lab, researcher):
     person = lab.join()
     trial = person.trial()
     lab.now += 10
-    person.send(trial, reproduction_of([135]))
+    person.send(trial, reproduction_of([135]) | {"exposure_ms": 500})
     picture = researcher(lab).get(f"/dashboard/batches/{person.batch.id}/picture.png").data
     top_row = np.array(Image.open(io.BytesIO(picture)).convert("L"))[20]
     assert np.flatnonzero(top_row < 255).mean() == pytest.approx(520 * 135 / 180, abs=1)

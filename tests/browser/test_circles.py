@@ -82,7 +82,7 @@ def test_a_hue_study_goes_from_init_through_a_browser_and_bots_to_a_report(
     run("analyze", tmp_path / "data", "--out", tmp_path / "out", "--bootstrap", 100)
     assert "hue" in json.loads((tmp_path / "out/analysis.json").read_text())["objects"]
     person.page.goto((tmp_path / "out/report.html").as_uri())
-    expect(person.page.locator("body")).to_contain_text("simulated")
+    expect(person.page.locator("body")).to_contain_text("simulated", ignore_case=True)
 
 
 def test_a_line_is_turned_back_by_mouse(serve, visitor, trials):

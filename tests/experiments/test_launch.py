@@ -37,7 +37,7 @@ def test_the_pilots_estimate_is_enough_and_the_cost_stays_under_the_most(make_la
     for _ in range(6):
         lab.join().work()
     (plan,) = lab.launch("memory")
-    assert "6 pilot participants" in plan.basis and plan.minutes == pytest.approx(3)
+    assert "6 pilot participants" in plan.needs[0].basis and plan.minutes == pytest.approx(3)
     lab.fill("memory")
     live = [batch.id for batch in lab.rows("batches", cohort="live")]
     assert {chain.depth for chain in lab.rows("chains", batch_id=live[0])} == {5}
