@@ -21,8 +21,8 @@ from viewchain.app.cli.common import print_table
 from viewchain.experiments.dataset import DataSet, read_dataset
 from viewchain.experiments.tasks import Memory, Naming
 from viewchain.models import SPHERE
+from viewchain.simulations.defaults import PERMUTATIONS
 from viewchain.simulations.views.evidence import gather_chains, gather_names
-from viewchain.simulations.views.fitting.fit import PERMUTATIONS
 from viewchain.simulations.views.fitting.grid import (
     Evidence,
     communicative_need,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -20,6 +20,10 @@ from viewchain.app.cli.common import (
 )
 from viewchain.app.cli.data import Convention, Data, Period, read_data
 from viewchain.models import InputError
+from viewchain.simulations import defaults
+
+if TYPE_CHECKING:
+    from viewchain.experiments.dataset import DataSet
 
 
 def _number(text: str) -> float:
@@ -40,6 +44,10 @@ def _grid(name: str, meaning: str) -> typer.models.OptionInfo:
     )
 
 
+Against = Annotated[
+    Path | None,
+    typer.Option(metavar="OTHER", help="A second data set or study, to compare with the first."),
+]
 LatticePoints = Annotated[
     int | None, typer.Option(help="Model views: 324 on the sphere, 120 on a circle.")
 ]
@@ -61,27 +69,29 @@ def analyze(
     data: Data,
     out: Out,
     objects: Objects = None,
+    against: Against = None,
     modes: Annotated[
         str | None,
         typer.Option(metavar="N|best", help="How many modes to find: 6, or on a circle the best."),
     ] = None,
-    bootstrap: Annotated[int, typer.Option(help="Samples of the chains.")] = 1000,
-    rotations: Annotated[int, typer.Option(help="Random rotations for each test.")] = 1000,
-    roll_sd: Annotated[float, typer.Option(help="Smooths roll, in radians.")] = 0.5,
+    bootstrap: Annotated[int, typer.Option(help="Samples of the chains.")] = defaults.BOOTSTRAP,
+    rotations: Annotated[
+        int, typer.Option(help="Random rotations for each test.")
+    ] = defaults.ROTATIONS,
+    roll_sd: Annotated[float, typer.Option(help="Smooths roll, in radians.")] = defaults.ROLL_SD,
     lattice_points: LatticePoints = None,
     fine_points: FinePoints = None,
     naming_variance: NamingVariance = None,
     kde_variance: KdeVariance = None,
-    seed: Seed = 0,
+    seed: Seed = defaults.SEED,
     convention: Convention = None,
     period: Period = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     no_report: NoReport = False,
 ) -> None:
-    """Find where memory drifts, whether chains mix, and the prior; and write a report."""
+    """Find where memory drifts, whether chains mix, the prior, and how conditions differ."""
     from viewchain.simulations.views import AnalysisOptions, analyze_views, write_analysis
-    from viewchain.simulations.views.analysis.results import summary
 
     options = AnalysisOptions(
         modes=_mode_count(modes),
@@ -95,12 +105,11 @@ def analyze(
         seed=seed,
     )
     workers = start_work("analyze", out, jobs, scheduler)
-    analysis = analyze_views(
-        read_data(data, out, convention, period=period), options, objects or (), workers
-    )
-    write_analysis(analysis, out, not no_report, workers)
+    dataset = _read(data, against, out, convention=convention, period=period)
+    analysis = analyze_views(dataset, options, objects or (), workers)
+    results = write_analysis(analysis, out, not no_report, workers)
 
-    numbers = summary(analysis)["objects"]
+    numbers = results["objects"]
     header = (
         "object",
         "chains",
@@ -129,7 +138,7 @@ def analyze(
     gaps = (analysis.left_out, *(each.left_out for each in analysis.objects.values()))
     flags = analysis.flagged.sentences() if analysis.flagged else []
     print_result(
-        [*_findings(numbers), *_left_out(gaps), *flags],
+        [*_findings(numbers), *_left_out(gaps), *flags, *_comparisons(results)],
         out / ("analysis.json" if no_report else "report.html"),
     )
 
@@ -138,6 +147,7 @@ def simulate(
     data: Data,
     out: Out,
     objects: Objects = None,
+    against: Against = None,
     betas: Annotated[list[float] | None, _grid("--beta", "The IB trade-off.")] = None,
     sigma_ps: Annotated[list[float] | None, _grid("--sigma-p", "A meaning's variance.")] = None,
     sigma_ss: Annotated[list[float] | None, _grid("--sigma-s", "A percept's variance.")] = None,
@@ -148,8 +158,12 @@ def simulate(
             help="For 3D views: so3 predicts roll with position. Angles are on a circle.",
         ),
     ] = None,
-    permutations: Annotated[int, typer.Option(min=0, help="0 skips the test.")] = 10_000,
-    bootstrap: Annotated[int, typer.Option(help="For intervals. 0 skips the theories.")] = 1000,
+    permutations: Annotated[
+        int, typer.Option(min=0, help="0 skips the test.")
+    ] = defaults.PERMUTATIONS,
+    bootstrap: Annotated[
+        int, typer.Option(help="For intervals. 0 skips the theories.")
+    ] = defaults.BOOTSTRAP,
     ib_steps: Annotated[
         int | None, typer.Option(min=0, help="Stop IB after this many plain updates.")
     ] = None,
@@ -158,7 +172,7 @@ def simulate(
     ] = False,
     source: Annotated[
         str, typer.Option(metavar="uniform|canonical|CSV", help="How often each view is meant.")
-    ] = "uniform",
+    ] = defaults.SOURCE,
     naming: Annotated[
         Path | None, typer.Option(metavar="CSV", help="In place of naming.csv, such as a model's.")
     ] = None,
@@ -166,7 +180,7 @@ def simulate(
     fine_points: FinePoints = None,
     naming_variance: NamingVariance = None,
     kde_variance: KdeVariance = None,
-    seed: Seed = 0,
+    seed: Seed = defaults.SEED,
     convention: Convention = None,
     period: Period = None,
     jobs: Jobs = None,
@@ -174,44 +188,36 @@ def simulate(
     no_report: NoReport = False,
 ) -> None:
     """Compare theories of memory bias, fit the paper's model, and write a report."""
-    from viewchain.experiments.files.names import choose
-    from viewchain.models import Circle, CircleModel, SO3Model, ViewModel
-    from viewchain.simulations.views import fit_views, write_results
-    from viewchain.simulations.views.fitting.finding import finding_across
-    from viewchain.simulations.views.fitting.results import summary
+    from viewchain.simulations.views import build_model, fit_views, write_results
+    from viewchain.simulations.views.fitting.finding import rankings_across
 
-    kinds = {kind.space.name: kind for kind in (ViewModel, SO3Model, CircleModel)}
-    chosen = space and choose(space, kinds, "space")
     workers = start_work("simulate", out, jobs, scheduler)
-    dataset = read_data(data, out, convention, naming, period=period)
-    usual = "circle" if isinstance(dataset.space, Circle) else "sphere"
-    model = kinds[chosen or usual](
-        **_given(
-            betas=betas or None,
-            sigma_ps=sigma_ps or None,
-            sigma_ss=sigma_ss or None,
-            ib_steps=ib_steps,
-            lattice_points=lattice_points,
-            fine_points=fine_points,
-            naming_variance=naming_variance,
-            naming_variances=None if naming_variance is None else (naming_variance,),
-            kde_variance=kde_variance,
-            sampled_percepts=sampled_percepts,
-        )
+    dataset = _read(data, against, out, convention=convention, period=period, naming=naming)
+    model = build_model(
+        dataset,
+        space=space,
+        betas=betas or None,
+        sigma_ps=sigma_ps or None,
+        sigma_ss=sigma_ss or None,
+        ib_steps=ib_steps,
+        lattice_points=lattice_points,
+        fine_points=fine_points,
+        naming_variance=naming_variance,
+        kde_variance=kde_variance,
+        sampled_percepts=sampled_percepts,
     )
     fit = fit_views(
         dataset,
         model,
-        objects or (),
-        permutations,
-        seed,
-        workers,
-        bootstrap,
-        source,
+        objects=objects or (),
+        permutations=permutations,
+        seed=seed,
+        workers=workers,
+        bootstrap=bootstrap,
+        source=source,
     )
-    write_results(fit, out, not no_report, workers)
+    results = write_results(fit, out, not no_report, workers)
 
-    results = summary(fit)
     numbers = results["objects"]
     columns = ("r", "p_value", "one_word_r", "jsd", "beta", "sigma_p", "sigma_s")
     print_table(
@@ -227,11 +233,31 @@ def simulate(
         ),
     )
     lines = _findings(numbers)
-    if across := results["across_objects"]:
-        lines.append(" ".join(finding_across(across)))
+    lines += [" ".join(sentences) for _, _, sentences in rankings_across(results)]
     lines += _left_out([each.left_out for each in fit.objects.values()])
     lines += [f"Not fitted: {reason}." for reason in fit.left_out.values()]
+    lines += _comparisons(results)
     print_result(lines, out / ("fit.json" if no_report else "report.html"))
+
+
+def _read(
+    data: Path,
+    against: Path | None,
+    out: Path,
+    *,
+    convention: str | None,
+    period: float | None,
+    naming: Path | None = None,
+) -> "DataSet":
+    """Read a data set, or two as the conditions of one. ``naming`` is for the first."""
+    from viewchain.experiments.dataset.joining import folder_labels, join_datasets
+
+    first = read_data(data, out, convention, naming, period=period)
+    if against is None:
+        return first
+    second = read_data(against, out / "against", convention, period=period)
+    # A study is read from its export, but is known by its own folder's name.
+    return join_datasets(first, second, labels=folder_labels(data, against))
 
 
 def _winner(contest: dict[str, Any] | None) -> tuple[str, str]:
@@ -251,8 +277,15 @@ def _mode_count(text: str | None) -> int | Literal["usual"] | None:
     raise InputError(f"--modes is {text!r}; give a whole number, or best")
 
 
-def _given(**options: Any) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value is not None}
+def _comparisons(results: dict[str, Any]) -> list[str]:
+    """Return each comparison's finding, a sentence a line, and then its notes."""
+    lines = []
+    for each in results["comparisons"]:
+        verdict, *details = each["finding"]
+        lines.append(f"\n{each['object']}: {verdict}")
+        lines += [f"  {sentence}" for sentence in (*details, *each["notes"])]
+    gaps = results["not_compared"].items()
+    return lines + [f"Not compared: {what}, since {why}." for what, why in gaps]
 
 
 def _findings(numbers: dict[str, Any]) -> list[str]:

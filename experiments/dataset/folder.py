@@ -1,12 +1,19 @@
 """Reading and checking a data set folder."""
 
-import json
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
-from typing import TypeVar
+from typing import Any
 
 from viewchain.experiments.dataset.angle_colors import AngleColors, read_angle_colors
+from viewchain.experiments.dataset.conditions import (
+    MEMORY_TABLES,
+    Group,
+    Label,
+    arrange,
+    condition_key,
+)
+from viewchain.experiments.dataset.description import Description, read_description
 from viewchain.experiments.dataset.flags import Flag
 from viewchain.experiments.dataset.memory import MemoryData, read_memory
 from viewchain.experiments.dataset.naming import NamingData, read_naming
@@ -16,19 +23,20 @@ from viewchain.experiments.dataset.views import ViewReader
 from viewchain.experiments.files.headings import MissingColumnError
 from viewchain.experiments.files.names import choose, label_key
 from viewchain.experiments.files.tables import read_table
-from viewchain.experiments.files.text import file_hash, file_name, read_text
+from viewchain.experiments.files.text import file_hash, file_name
 from viewchain.models.errors import InputError
 from viewchain.models.spaces import SO3, Circle, Space
 
 FORMAT = 1
 _SPREADSHEETS = (".xlsx", ".xls", ".ods", ".numbers")
 
-T = TypeVar("T")
-
 
 @dataclass(frozen=True)
 class DataSet:
-    """Each table by object. One that is missing is empty."""
+    """Each table by key: an object's name, or ``NAME/CONDITION`` if it has several conditions.
+
+    A table that is missing is empty. Rows that serve all conditions are under each of their keys.
+    """
 
     folder: Path
     memory: dict[str, MemoryData]
@@ -42,19 +50,39 @@ class DataSet:
     colors: AngleColors | None = None  # of a circle's stimuli
     unread: dict[str, str] = field(default_factory=dict)  # files of another kind, and why
     answer_flags: list[Flag] | None = None  # None unless trials.csv has a column of them
+    groups: dict[str, Group] = field(default_factory=dict)  # what each key stands for
+    # By file and object, why rows that are there serve none of the object's conditions.
+    unused: dict[tuple[str, str], str] = field(default_factory=dict)
+    # After `join_datasets`: the two data sets by label, and what each key was in its own.
+    parts: dict[str, "DataSet"] = field(default_factory=dict)
+    own_keys: dict[str, str] = field(default_factory=dict)
+
+    def group(self, key: str) -> Group:
+        """Return the object and the condition that a key stands for."""
+        return self.groups.get(key) or Group(key)
+
+    def origin(self, key: str) -> tuple["DataSet", str]:
+        """Return the data set that a key was read from, and its key there."""
+        if key in self.own_keys:
+            return self.parts[self.group(key).source], self.own_keys[key]
+        return self, key
 
     def lacks(self, table: str, name: str) -> str:
-        """Why a table has nothing on an object."""
-        if reason := self.unread.get(f"{table}.csv"):
+        """Why a table has nothing under a key."""
+        data, key = self.origin(name)
+        file = f"{table}.csv"
+        if reason := data.unread.get(file) or data.unused.get((file, data.group(key).object)):
             return reason
         if getattr(self, table):
-            return f"{name} has no rows in {table}.csv"
-        return f"{table}.csv is missing or empty"
+            return f"{name} has no rows in {file}"
+        return f"{file} is missing or empty"
 
     def objects(self, wanted: Sequence[str] = ()) -> list[str]:
-        """The names of these objects as the data spell them, or of all."""
-        known = {*self.memory, *self.trials, *self.naming, *self.canonical}
-        return sorted({choose(name, known, f"object in {self.folder}") for name in wanted} or known)
+        """Return all keys, or those that are wanted. An object's name means all its conditions."""
+        keys = sorted({*self.memory, *self.trials, *self.naming, *self.canonical})
+        known = {*keys, *(self.group(key).object for key in keys)}
+        chosen = {choose(name, known, f"object in {self.folder}") for name in wanted} or known
+        return [key for key in keys if key in chosen or self.group(key).object in chosen]
 
 
 def mesh_path(folder: Path, name: str) -> Path:
@@ -99,24 +127,17 @@ def read_dataset(
     folder = Path(folder)
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder; give the one with memory.csv and naming.csv")
-    reader = ViewReader(convention, _stated_period(folder) if period is None else period)
-    spellings: dict[str, str] = {}
-    hashes = {}
-
-    def by_name(found: Iterable[tuple[str, T]], path: Path) -> dict[str, T]:
-        """Spell each object as the first table did, and record the file as read."""
-        named = {spellings.setdefault(label_key(name), name): each for name, each in found}
-        hashes[path.name] = file_hash(path)
-        return named
-
-    memory, naming, canonical, trials = {}, {}, {}, {}
+    descriptions = _files_called(folder, ["study.json"])
+    description = read_description(descriptions[0]) if descriptions else Description()
+    reader = ViewReader(convention, description.period if period is None else period)
+    tables = _Tables()
     if path := find_table(folder, "memory.csv"):
-        memory = by_name(read_memory(path, reader), path)
+        tables.add("memory.csv", path, read_memory(path, reader))
     if path := naming_file or find_table(folder, "naming.csv"):
         path = Path(path)
-        naming = by_name(read_naming(path, reader, offered=_offered_words(folder)), path)
+        tables.add("naming.csv", path, read_naming(path, reader, offered=_offered_words(folder)))
     if path := find_table(folder, "canonical.csv"):
-        canonical = by_name(read_canonical(path, reader), path)
+        tables.add("canonical.csv", path, read_canonical(path, reader))
 
     # Other platforms have files of the next two names too. Without our columns, they are not ours.
     unread = _spreadsheets(folder)
@@ -124,7 +145,7 @@ def read_dataset(
     if with_trials and (path := find_table(folder, "trials.csv")):
         try:
             found, answer_flags = read_trials(path, reader)
-            trials = by_name(found.items(), path)
+            tables.add("trials.csv", path, found.items())
         except MissingColumnError as error:
             unread["trials.csv"] = str(error)
     reader.check_period(folder)
@@ -132,40 +153,69 @@ def read_dataset(
     if isinstance(reader.space, Circle) and (path := find_table(folder, "colors.csv")):
         try:
             colors = read_angle_colors(path, reader.space, radians=reader.convention == "radians")
-            hashes[path.name] = file_hash(path)
+            tables.hashes["colors.csv"] = file_hash(path)
         except MissingColumnError as error:
             unread["colors.csv"] = str(error)
     if period is not None and reader.space == SO3:
         raise InputError(f"{folder} has 3D views, which have no period; leave out --period")
-    return DataSet(
+    data = DataSet(
         folder,
-        memory,
-        naming,
-        canonical,
-        hashes,
-        convention,
-        trials=trials,
+        memory={},
+        naming={},
+        canonical={},
+        hashes=tables.hashes,
+        convention=convention,
         space=reader.space or SO3,
         colors=colors,
         unread=unread,
         answer_flags=answer_flags,
     )
+    for name, by_file in tables.rows.items():
+        _add_object(data, name, by_file, description)
+    return data
 
 
-def _stated_period(folder: Path) -> float | None:
-    """Return the period that a data set's own description gives, if it gives one."""
-    paths = _files_called(folder, ["study.json"])
-    if not paths:
-        return None
-    path = paths[0]
-    try:
-        description = json.loads(read_text(path))
-    except ValueError as error:
-        raise InputError(f"{path} is not valid JSON ({error}); correct it, or remove it") from None
-    period = description.get("period") if isinstance(description, dict) else None
-    if isinstance(period, bool) or not isinstance(period, int | float | None):
-        raise InputError(f"{path}: period is {period!r}; give a number of degrees, such as 180")
-    return period
+@dataclass
+class _Tables:
+    """The rows read so far. Objects and conditions are spelt as the first table spelt them."""
+
+    # By object, file and condition.
+    rows: dict[str, dict[str, dict[str, Any]]] = field(default_factory=dict)
+    hashes: dict[str, str] = field(default_factory=dict)
+    _objects: dict[str, str] = field(default_factory=dict)
+    _conditions: dict[str, str] = field(default_factory=dict)
+
+    def add(self, file: str, path: Path, found: Iterable[tuple[Label, Any]]) -> None:
+        for (name, condition), rows in found:
+            name = self._objects.setdefault(label_key(name), name)
+            condition = self._conditions.setdefault(condition_key(condition), condition)
+            self.rows.setdefault(name, {}).setdefault(file, {})[condition] = rows
+        self.hashes[path.name] = file_hash(path)
+
+
+def _add_object(
+    data: DataSet, name: str, by_file: dict[str, dict[str, Any]], description: Description
+) -> None:
+    """Put an object's rows into a data set, under a key for each of its conditions."""
+    arrangement = arrange(data.folder, name, {file: list(rows) for file, rows in by_file.items()})
+    data.unused.update({(file, name): why for file, why in arrangement.unused.items()})
+    for condition, served_by in arrangement.groups:
+        # If only one table of memory names the condition, the other has "".
+        of_memory = max(served_by.get(file, "") for file in MEMORY_TABLES)
+        group = Group(
+            object=name,
+            condition=condition or of_memory,
+            memory_condition=of_memory,
+            matching=description.is_matching(name, of_memory),
+        )
+        key = group.key(alone=len(arrangement.groups) == 1)
+        if key in data.groups:
+            raise InputError(
+                f"{data.folder}: {key} is both an object and another's condition; rename one"
+            )
+        data.groups[key] = group
+        for file, own in served_by.items():
+            getattr(data, file.removesuffix(".csv"))[key] = by_file[file][own]
 
 
 def _offered_words(folder: Path) -> list[str]:

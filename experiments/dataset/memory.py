@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 
 from viewchain.experiments.dataset.columns import (
-    by_object,
     check_chain_limit,
     combined,
     count_known,
@@ -17,6 +16,7 @@ from viewchain.experiments.dataset.columns import (
     required_ids,
     responses_by_person,
 )
+from viewchain.experiments.dataset.conditions import Label, by_condition
 from viewchain.experiments.dataset.views import ViewReader
 from viewchain.models.arrays import Floats
 from viewchain.models.resampling import Nodes
@@ -29,7 +29,6 @@ class MemoryData:
     nodes: Nodes
     views: Floats  # (nodes, 4), or on a circle (nodes, 1)
     provenance: frozenset[str]
-    conditions: frozenset[str] = frozenset()  # "matching" marks the control
     by_person: dict[str, int] = field(default_factory=dict)  # how many responses each gave
 
     @property
@@ -37,15 +36,15 @@ class MemoryData:
         return count_known(self.nodes.participants[self.nodes.iterations > 0])
 
 
-def read_memory(path: Path, reader: ViewReader) -> Iterator[tuple[str, MemoryData]]:
-    """Yield each object's name and chains."""
+def read_memory(path: Path, reader: ViewReader) -> Iterator[tuple[Label, MemoryData]]:
+    """Yield the chains of each object in each condition."""
     optional = ("participant", "provenance", "condition")
     table = reader.table(path, ("object", "chain", "iteration"), optional)
     views = reader.views(table)
     iterations = read_steps(table, "iteration")
     chains = required_ids(table, "chain")
     people = id_numbers(table)
-    for name, rows in by_object(table):
+    for (name, condition), rows in by_condition(table):
         check_chain_limit(table, chains[rows], f"chains of {name}")
         first = first_of_kind(rows, combined(chains[rows], iterations[rows]))
         for at in np.flatnonzero(first != rows):
@@ -60,7 +59,6 @@ def read_memory(path: Path, reader: ViewReader) -> Iterator[tuple[str, MemoryDat
             Nodes(numbered, iterations[rows], people[rows]),
             views[rows],
             provenance=table.stated("provenance", rows),
-            conditions=table.stated("condition", rows),
             by_person=responses_by_person(table, rows[iterations[rows] > 0]),
         )
-        yield name, memory
+        yield (name, condition), memory

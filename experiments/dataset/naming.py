@@ -8,7 +8,6 @@ import numpy as np
 
 from viewchain.experiments.dataset.answers import ANSWER_COLUMNS, read_answers
 from viewchain.experiments.dataset.columns import (
-    by_object,
     check_chain_limit,
     combined,
     count_known,
@@ -17,6 +16,7 @@ from viewchain.experiments.dataset.columns import (
     required_ids,
     responses_by_person,
 )
+from viewchain.experiments.dataset.conditions import Label, by_condition, condition_numbers
 from viewchain.experiments.dataset.limits import MAX_LEXICON, MAX_WORD_CHARACTERS
 from viewchain.experiments.dataset.views import ViewReader
 from viewchain.experiments.files.cells import Table
@@ -41,17 +41,17 @@ class NamingData:
 
 def read_naming(
     path: Path, reader: ViewReader, *, offered: Collection[str] = ()
-) -> Iterator[tuple[str, NamingData]]:
-    """Yield each object's name and words. ``offered`` is the study's lexicon, if it is known."""
-    table = reader.table(path, ("object", "view", "word"), ANSWER_COLUMNS)
+) -> Iterator[tuple[Label, NamingData]]:
+    """Yield the words of each object in each condition. ``offered`` is the study's lexicon."""
+    table = reader.table(path, ("object", "view", "word"), (*ANSWER_COLUMNS, "condition"))
     views = reader.views(table)
     ids = required_ids(table, "view")
     people = id_numbers(table)
-    questions = combined(table.labels("object")[1], ids)
+    questions = combined(table.labels("object")[1], condition_numbers(table), ids)
     answers = read_answers(table, questions, offered=offered)
     check_word_lengths(table, "word")
 
-    for name, all_rows in by_object(table):
+    for (name, condition), all_rows in by_condition(table):
         rows = all_rows[answers.amounts[all_rows] > 0]
         if not len(rows):
             continue
@@ -75,7 +75,7 @@ def read_naming(
             participants=count_known(people[rows]),
             by_person=responses_by_person(table, rows),
         )
-        yield name, naming
+        yield (name, condition), naming
 
 
 def check_word_lengths(table: Table, column: str) -> None:

@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from viewchain.experiments.dataset.columns import (
-    by_object,
     check_chain_limit,
     combined,
     id_numbers,
     responses_by_person,
 )
+from viewchain.experiments.dataset.conditions import Label, by_condition, condition_numbers
 from viewchain.experiments.dataset.flags import Flag, answer_flags
 from viewchain.experiments.dataset.pasted import (
     OCCASIONS,
@@ -54,20 +54,19 @@ class Trials:
     participants: Ints
     chains: Ints
     provenance: frozenset[str]
-    conditions: frozenset[str] = frozenset()
     # Which trials were judged against a margin to enter a chain, and which of those failed.
     judged: np.ndarray | None = None
     rejected: np.ndarray | None = None
     by_person: dict[str, int] = field(default_factory=dict)  # how many trials each answered
 
 
-def read_trials(path: Path, reader: ViewReader) -> tuple[dict[str, Trials], list[Flag] | None]:
+def read_trials(path: Path, reader: ViewReader) -> tuple[dict[Label, Trials], list[Flag] | None]:
     """Read the memory trials, without practice, unfinished or invalid ones, or excluded people.
 
     Returns
     -------
     trials : dict
-        By object.
+        By object and condition.
     flags : list of Flag, or None
         On those trials, and on the answers that other tasks passed on. None without that column.
     """
@@ -79,7 +78,7 @@ def read_trials(path: Path, reader: ViewReader) -> tuple[dict[str, Trials], list
     steps = steps.only(_of_memory(steps))
     counted = _counted(steps, "kind", _KINDS) & _counted(steps, "status", _STATUSES)
     steps = steps.only(counted & ~steps.switches("excluded"))
-    trials = _by_object(steps, reader)
+    trials = _by_condition(steps, reader)
     if "flags" not in table.cells:
         return trials, None
     others = _passed_on_by_other_tasks(table.only(~is_step))
@@ -87,9 +86,9 @@ def read_trials(path: Path, reader: ViewReader) -> tuple[dict[str, Trials], list
     return trials, flags + answer_flags(others, others.keywords("task"))
 
 
-def _by_object(table: Table, reader: ViewReader) -> dict[str, Trials]:
+def _by_condition(table: Table, reader: ViewReader) -> dict[Label, Trials]:
     stimuli, responses = (reader.views(table, prefix) for prefix in _PREFIXES)
-    questions = combined(table.labels("object")[1], *stimuli.T)
+    questions = combined(table.labels("object")[1], condition_numbers(table), *stimuli.T)
     refuse_pasted_rows(table, questions, equal_by_chance=False)
     refuse_pasted_stretch(table)
     people = id_numbers(table)
@@ -98,15 +97,14 @@ def _by_object(table: Table, reader: ViewReader) -> dict[str, Trials]:
     judged = (status != "") & (table.keywords("kind") != "filler")
     rejected = judged & (status == "rejected")
     trials = {}
-    for name, rows in by_object(table):
+    for (name, condition), rows in by_condition(table):
         check_chain_limit(table, chains[rows], f"chains of {name}")
-        trials[name] = Trials(
+        trials[name, condition] = Trials(
             stimuli=stimuli[rows],
             responses=responses[rows],
             participants=people[rows],
             chains=chains[rows],
             provenance=table.stated("provenance", rows),
-            conditions=table.stated("condition", rows),
             judged=judged[rows],
             rejected=rejected[rows],
             by_person=responses_by_person(table, rows),

@@ -8,11 +8,12 @@ import numpy as np
 
 from viewchain.experiments.dataset.answers import ANSWER_COLUMNS, read_counts
 from viewchain.experiments.dataset.columns import (
-    by_object,
+    combined,
     count_known,
     id_numbers,
     responses_by_person,
 )
+from viewchain.experiments.dataset.conditions import Label, by_condition, condition_numbers
 from viewchain.experiments.dataset.limits import MAX_CHAINS
 from viewchain.experiments.dataset.pasted import refuse_pasted_rows
 from viewchain.experiments.dataset.views import ViewReader
@@ -30,16 +31,16 @@ class ViewList:
     by_person: dict[str, int] = field(default_factory=dict)  # how many views each chose
 
 
-def read_canonical(path: Path, reader: ViewReader) -> Iterator[tuple[str, ViewList]]:
-    """Yield each object's name and chosen views. A row with a ``count`` is so many choices."""
-    table = reader.table(path, ["object"], ANSWER_COLUMNS)
+def read_canonical(path: Path, reader: ViewReader) -> Iterator[tuple[Label, ViewList]]:
+    """Yield the chosen views by object and condition. A row with a ``count`` is so many choices."""
+    table = reader.table(path, ["object"], (*ANSWER_COLUMNS, "condition"))
     views = reader.views(table)
     people = id_numbers(table)
     counts = read_counts(table)
     for row in np.flatnonzero((counts % 1 > 0) | (counts > MAX_CHAINS)):
         table.fail(row, f"count is {counts[row]:g}, not a whole number up to {MAX_CHAINS:,}")
-    refuse_pasted_rows(table, table.labels("object")[1])
-    for name, listed in by_object(table):
+    refuse_pasted_rows(table, combined(table.labels("object")[1], condition_numbers(table)))
+    for label, listed in by_condition(table):
         rows = np.repeat(listed, counts[listed].astype(int))
         if len(rows):
             chosen = ViewList(
@@ -48,16 +49,24 @@ def read_canonical(path: Path, reader: ViewReader) -> Iterator[tuple[str, ViewLi
                 participants=count_known(people[rows]),
                 by_person=responses_by_person(table, rows),
             )
-            yield name, chosen
+            yield label, chosen
 
 
 def read_weighted_views(path: Path, reader: ViewReader) -> Iterator[tuple[str, ViewList]]:
     """Yield each object's name and views, from a table that may give each a ``weight``."""
-    table = reader.table(path, ["object"], ["weight", "participant", "provenance"])
+    table = reader.table(path, ["object"], ["weight", "participant", "provenance", "condition"])
     views = reader.views(table)
     people = id_numbers(table)
     weights = table.amounts("weight") if "weight" in table.cells else np.ones(len(views))
-    for name, rows in by_object(table):
+    seen = set()
+    for (name, _), rows in by_condition(table):
+        if name in seen:
+            table.fail(
+                rows[0],
+                f"{name} has several conditions, but one source serves them all; keep one, or "
+                "remove the column to pool them",
+            )
+        seen.add(name)
         if not weights[rows].any():
             table.fail(rows[0], f"every weight of {name} is 0")
         provenance = table.stated("provenance", rows)

@@ -4,14 +4,15 @@ import math
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
 from viewchain import models
 from viewchain.experiments.dataset import DataSet, MemoryData, NamingData
 from viewchain.experiments.files.cells import UNSTATED
-from viewchain.models import CircleModel, InputError, ViewModel
+from viewchain.experiments.files.names import choose
+from viewchain.models import CircleModel, InputError, SO3Model, ViewModel
 from viewchain.models.arrays import Floats, Ints
 from viewchain.models.convergence import Convergence, convergence
 from viewchain.models.nameability import nameability
@@ -45,6 +46,7 @@ class Chains:
     convergence: Convergence
     comparison: models.Comparison
     seeds_are_spread: bool  # over the whole space
+    matching: bool = False  # They are those of a matching control.
 
     @property
     def nodes(self) -> Nodes:
@@ -94,7 +96,7 @@ class Chains:
     def notes(self) -> Iterator[str]:
         """What a reader must know of these data before quoting a number."""
         nodes, counts = self.nodes, self.counts()
-        if "matching" in self.data.conditions:
+        if self.matching:
             yield "These are matching-control chains: they show the controls' bias, not memory's."
         if not self.seeds_are_spread:
             yield (
@@ -191,6 +193,30 @@ def model_for(data: DataSet, model: ViewModel | None = None) -> ViewModel:
     return replace(model, space=data.space) if on_a_circle else model
 
 
+def build_model(data: DataSet, *, space: str | None = None, **settings: Any) -> ViewModel:
+    """Make the model that suits a data set.
+
+    Parameters
+    ----------
+    data : DataSet
+    space : {"sphere", "so3", "circle"}, optional
+        By default the sphere for 3D views, and the circle for angles.
+    **settings
+        Fields of `ViewModel`. One that is None keeps the default of the space. A
+        ``naming_variance`` is also the only one that the theories try.
+
+    Returns
+    -------
+    ViewModel
+    """
+    kinds = {kind.space.name: kind for kind in (ViewModel, SO3Model, CircleModel)}
+    model = model_for(data, kinds[choose(space, kinds, "space")]() if space else None)
+    given = {name: value for name, value in settings.items() if value is not None}
+    if "naming_variance" in given:
+        given.setdefault("naming_variances", (given["naming_variance"],))
+    return replace(model, **given)
+
+
 def widest_gap(space: Space, points: Floats) -> float:
     """Return the greatest distance from any place in the space to the nearest of these points."""
     places = space.lattice(500)
@@ -215,7 +241,8 @@ def gather_chains(data: DataSet, name: str, model: ViewModel) -> Chains:
     comparison = models.Comparison(
         counts, lattice, fine, model.kde_variance, found.pooled_from, space=space
     )
-    return Chains(memory, space, fine, cells, found, comparison, seeds_are_spread)
+    matching = data.group(name).matching
+    return Chains(memory, space, fine, cells, found, comparison, seeds_are_spread, matching)
 
 
 def gather_names(data: DataSet, name: str, model: ViewModel) -> Names:
@@ -238,8 +265,21 @@ def gather_names(data: DataSet, name: str, model: ViewModel) -> Names:
     viewspace = models.viewspace(on_lattice)
     if viewspace.max() < 1e-9:
         raise InputError(f"all views of {name} have the same words, so there is no viewspace")
-    lexicon = {word for each in data.naming.values() for word in each.words}
-    return Names(naming, space, len(lexicon), lattice, on_lattice, viewspace)
+    return Names(naming, space, len(_lexicon(data, name)), lattice, on_lattice, viewspace)
+
+
+def _lexicon(data: DataSet, name: str) -> set[str]:
+    """Return the words used for any object, but not those of another data set or condition."""
+    own, own_key = data.origin(name)
+    group = own.group(own_key)
+    # Where this object's names are divided, its other conditions may be other languages.
+    foreign = {
+        other.condition
+        for key, other in own.groups.items()
+        if other.object == group.object and own.naming.get(key) is not own.naming[own_key]
+    }
+    tables = [rows for key, rows in own.naming.items() if own.group(key).condition not in foreign]
+    return {word for rows in tables for word in rows.words}
 
 
 def _on_lattice(naming: NamingData, space: Space, lattice: Floats, variance: float) -> Floats:

@@ -13,7 +13,6 @@ from viewchain.simulations.views.evidence import Chains
 from viewchain.simulations.views.places import face_at, place_numbers
 
 MODES = 6  # of 3D views, as in the paper
-ROLL_SD = 0.5  # radians
 _ROLL_SAMPLES = 100
 _CLUSTERED = 0.42  # Evenly spread responses have a silhouette of about 0.36.
 _CELLS = 1000  # Responses are counted on a lattice of this size to be clustered.

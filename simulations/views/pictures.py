@@ -18,8 +18,9 @@ _PIXELS = 200
 def find_mesh(data: DataSet, name: str) -> Mesh | None:
     if isinstance(data.space, Circle):
         return None
+    own, key = data.origin(name)
     try:
-        return Mesh.read(mesh_path(data.folder, name))
+        return Mesh.read(mesh_path(own.folder, own.group(key).object))
     except (FileNotFoundError, InputError):
         return None
 

@@ -20,8 +20,11 @@ _FLAT = 0.02  # the SD of positions about a plane, below which they all lie on o
 class StepData:
     steps: Steps
     file: str  # that they are from
-    provenance: frozenset[str]
-    conditions: frozenset[str]
+    trials: Trials  # as that file gives them
+
+    @property
+    def provenance(self) -> frozenset[str]:
+        return self.trials.provenance
 
     def counts(self) -> dict[str, object]:
         people = np.unique(self.steps.participants[self.steps.participants >= 0])
@@ -46,9 +49,6 @@ class StepData:
                 f"The stimuli come near only {steps.coverage:.0%} of {steps.space.title}, so "
                 "little is known of the bias elsewhere."
             )
-        if len(self.conditions) > 1:
-            names = ", ".join(sorted(self.conditions))
-            yield f"{self.file} has several conditions, which are pooled: {names}."
 
 
 def gather_steps(data: DataSet, name: str, space: Space) -> StepData:
@@ -78,7 +78,7 @@ def gather_steps(data: DataSet, name: str, space: Space) -> StepData:
         raise InputError(
             f"most responses to {name} equal their stimuli, so there is no error to fit"
         )
-    return StepData(steps, file, trials.provenance, trials.conditions)
+    return StepData(steps, file, trials)
 
 
 def _trials_of_chains(memory: MemoryData) -> Trials:
@@ -93,7 +93,6 @@ def _trials_of_chains(memory: MemoryData) -> Trials:
         participants=memory.nodes.participants[after],
         chains=memory.nodes.chains[after],
         provenance=memory.provenance,
-        conditions=memory.conditions,
     )
 
 

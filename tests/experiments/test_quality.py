@@ -71,7 +71,7 @@ def test_the_matching_control_is_marked_in_the_data(make_lab, tmp_path):
     lab = make_lab(memory={"matching": True})
     lab.fill("memory")
     export(lab.database, tmp_path)
-    assert read_dataset(tmp_path).memory["shoe"].conditions == {"matching"}
+    assert read_dataset(tmp_path).group("shoe").matching
 
 
 def iterations(lab, folder):

@@ -1,14 +1,18 @@
 """Every analysis that the files at hand allow."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Literal, TypeVar
 
 from viewchain.experiments.dataset import DataSet
-from viewchain.experiments.dataset.flags import read_participant_flags
+from viewchain.experiments.dataset.conditions import condition_numbers
+from viewchain.experiments.dataset.flags import Flag, read_participant_flags
 from viewchain.experiments.dataset.folder import find_table
+from viewchain.experiments.dataset.joining import labelled_person
 from viewchain.experiments.dataset.word_list import WordList, read_word_list
+from viewchain.experiments.files.tables import read_table
 from viewchain.experiments.files.text import file_hash
 from viewchain.models import Circle, InputError, Space, ViewModel
 from viewchain.models.arrays import Floats
@@ -17,23 +21,25 @@ from viewchain.models.divergence_tests import DivergenceTests, divergence_tests
 from viewchain.models.mixing import Mixing, measure_mixing
 from viewchain.models.modes import MODE_COUNTS, mode_rolls
 from viewchain.models.nameability import EntropyAlongChains, entropy_along_chains
+from viewchain.simulations import defaults
 from viewchain.simulations.views.analysis.canonical import CanonicalViews, compare_canonical
 from viewchain.simulations.views.analysis.flagged import Analysed, Flagged, count_flags
 from viewchain.simulations.views.analysis.prior import PriorFromSteps, prior_from_steps
 from viewchain.simulations.views.analysis.rejections import Rejections, find_rejections
+from viewchain.simulations.views.comparison.measures import Comparisons, compare_conditions
 from viewchain.simulations.views.evidence import (
     MAX_GAP,
     MAX_SAMPLES,
     Chains,
     Names,
+    build_model,
     gather_chains,
     gather_names,
-    model_for,
     provenance_of,
     random_for,
     widest_gap,
 )
-from viewchain.simulations.views.landmarks import MODES, ROLL_SD, Landmarks, find_landmarks
+from viewchain.simulations.views.landmarks import MODES, Landmarks, find_landmarks
 from viewchain.simulations.views.step_data import gather_steps
 from viewchain.simulations.workers import Workers
 
@@ -47,14 +53,14 @@ class AnalysisOptions:
 
     # None takes the number with most support. "usual" is six for 3D views, and None on a circle.
     modes: int | Literal["usual"] | None = "usual"
-    bootstrap: int = 1000
-    rotations: int = 1000
-    roll_sd: float = ROLL_SD
+    bootstrap: int = defaults.BOOTSTRAP
+    rotations: int = defaults.ROTATIONS
+    roll_sd: float = defaults.ROLL_SD
     lattice_points: int | None = None
     fine_points: int | None = None
     naming_variance: float | None = None
     kde_variance: float | None = None
-    seed: int = 0
+    seed: int = defaults.SEED
 
     def __post_init__(self) -> None:
         limits = {
@@ -69,8 +75,7 @@ class AnalysisOptions:
 
     def model(self, data: DataSet) -> ViewModel:
         """Return a model in the data's space, for its lattices and kernels."""
-        given = {name: getattr(self, name) for name in _OF_THE_MODEL}
-        return replace(model_for(data), **{k: v for k, v in given.items() if v is not None})
+        return build_model(data, **{name: getattr(self, name) for name in _OF_THE_MODEL})
 
     def settled(self, data: DataSet) -> "AnalysisOptions":
         """Return these options with the defaults of the data's space filled in."""
@@ -121,6 +126,7 @@ class Analysis:
     left_out: dict[str, str]
     hashes: dict[str, str]
     flagged: Flagged | None = None  # None if no table has a column of flags
+    comparisons: Comparisons = field(default_factory=Comparisons)
 
 
 def analyze_views(
@@ -129,15 +135,16 @@ def analyze_views(
     objects: Sequence[str] = (),
     workers: Workers | None = None,
 ) -> Analysis:
-    """Run every analysis that a data set's files allow.
+    """Run every analysis that a data set's files allow, and compare its conditions.
 
     Parameters
     ----------
     data : DataSet
-        From `read_dataset`. Its folder's ``words.csv`` and ``participants.csv`` are read too.
+        From `read_dataset` or `join_datasets`. Its folder's ``words.csv`` and ``participants.csv``
+        are read too.
     options : AnalysisOptions, optional
     objects : sequence of str
-        By default, all.
+        By default, all. ``NAME/CONDITION`` takes one condition of an object.
     workers : Workers, optional
         By default, one for each core.
 
@@ -150,11 +157,10 @@ def analyze_views(
     hashes, left_out = dict(data.hashes), dict(data.unread)
 
     words = None
-    if path := data.folder.is_dir() and find_table(data.folder, "words.csv"):
-        hashes[path.name] = file_hash(path)
-        words = read_word_list(path)
-    if not (words and words.people):
-        words, left_out["the word list"] = None, "words.csv is missing or empty"
+    try:
+        words = _read_words(data, hashes)
+    except _NoWordList as reason:
+        left_out["the word list"] = str(reason)
 
     work = partial(_analyze_object, data, options)
     found = workers.map(work, data.objects(objects), "Analysing")
@@ -171,34 +177,74 @@ def analyze_views(
             )
         )
 
+    flags = _read_flags(data, hashes)
+    flagged = None if flags is None else count_flags(flags, _analysed(data, found, words))
+    by_name = {each.name: each for each in found}
+    comparisons = compare_conditions(data, objects=objects)
+    return Analysis(data, options, by_name, words, left_out, hashes, flagged, comparisons)
+
+
+class _NoWordList(Exception):
+    """There is no word list to show. Unlike an InputError, that does not stop the analysis."""
+
+
+def _read_words(data: DataSet, hashes: dict[str, str]) -> WordList:
+    """Read words.csv, and add its hash to ``hashes``."""
+    if data.parts:
+        raise _NoWordList("two data sets' lists are not pooled; analyse each alone for its own")
+    if path := data.folder.is_dir() and find_table(data.folder, "words.csv"):
+        hashes[path.name] = file_hash(path)
+        words = read_word_list(path)
+        if len(set(condition_numbers(read_table(path, ["word"], ["condition"])))) > 1:
+            raise _NoWordList("words.csv has several conditions; remove that column to pool them")
+        if words.people:
+            return words
+    raise _NoWordList("words.csv is missing or empty")
+
+
+def _read_flags(data: DataSet, hashes: dict[str, str], label: str = "") -> list[Flag] | None:
+    """Gather the flags on people and on answers, and add the hash of participants.csv."""
+    if data.parts:
+        of_parts = [_read_flags(part, hashes, label) for label, part in data.parts.items()]
+        if all(flags is None for flags in of_parts):
+            return None
+        return [flag for flags in of_parts for flag in flags or ()]
     flags = data.answer_flags
     if path := data.folder.is_dir() and find_table(data.folder, "participants.csv"):
         of_people = read_participant_flags(path)
         if of_people is not None:
-            hashes[path.name] = file_hash(path)
+            hashes[f"{label}/{path.name}" if label else path.name] = file_hash(path)
             flags = [*of_people, *(flags or ())]
-    flagged = None if flags is None else count_flags(flags, _analysed(data, found, words))
-    by_name = {each.name: each for each in found}
-    return Analysis(data, options, by_name, words, left_out, hashes, flagged)
+    if flags and label:
+        return [replace(f, participant=labelled_person(label, f.participant)) for f in flags]
+    return flags
 
 
 def _analysed(
     data: DataSet, objects: Sequence[ObjectAnalysis], words: WordList | None
 ) -> list[Analysed]:
-    """List the responses that any result rests on, each once."""
-    parts = [Analysed("words", "", words.by_person)] if words else []
+    """List the responses that any result rests on, each once, by task and object."""
+    # Rows that serve several conditions are one Python object, so its id counts them once.
+    tables: dict[tuple[str, str], dict[int, dict[str, int]]] = defaultdict(dict)
     for found in objects:
-        name = found.name
-        if found.rejections or (found.prior and found.prior.data.file == "trials.csv"):
-            # The chains' responses are among the trials.
-            parts.append(Analysed("memory", name, data.trials[name].by_person))
-        elif found.chains:
-            parts.append(Analysed("memory", name, found.chains.data.by_person))
-        if found.names:
-            parts.append(Analysed("naming", name, found.names.data.by_person))
-        if found.canonical:
-            parts.append(Analysed("canonical", name, found.canonical.data.by_person))
+        for task, by_person in _responses_used(data, found):
+            tables[task, data.group(found.name).object][id(by_person)] = by_person
+    parts = [Analysed("words", "", words.by_person)] if words else []
+    for (task, name), counts in tables.items():
+        parts.append(Analysed(task, name, sum(map(Counter, counts.values()), Counter())))
     return parts
+
+
+def _responses_used(data: DataSet, found: ObjectAnalysis) -> Iterator[tuple[str, dict[str, int]]]:
+    if found.rejections or (found.prior and found.prior.data.file == "trials.csv"):
+        # The chains' responses are among the trials.
+        yield "memory", data.trials[found.name].by_person
+    elif found.chains:
+        yield "memory", found.chains.data.by_person
+    if found.names:
+        yield "naming", found.names.data.by_person
+    if found.canonical:
+        yield "canonical", found.canonical.data.by_person
 
 
 def _analyze_object(data: DataSet, options: AnalysisOptions, name: str) -> ObjectAnalysis:

@@ -15,6 +15,7 @@ from viewchain.simulations.reporting import Drawing, save_figures, write_page
 from viewchain.simulations.views import iteration_figures, naming_figures
 from viewchain.simulations.views.analysis import figures, prior_figures
 from viewchain.simulations.views.analysis.measures import Analysis, ObjectAnalysis
+from viewchain.simulations.views.comparison.figures import comparison_drawings
 from viewchain.simulations.views.drawers import Drawer, caption_facts, drawer_for
 from viewchain.simulations.views.explorer import explorer_object, explorer_values
 from viewchain.simulations.views.pictures import find_mesh
@@ -33,8 +34,12 @@ def write_report(
         for name, each in analysis.objects.items()
         for kind, draw in _figures(each, numbers["objects"][name], drawer, meshes.get(name))
     }
+    drawings |= comparison_drawings(analysis.comparisons, analysis.data)
     if meshes:
-        drawings["", "objects"] = Drawing("objects", partial(figures.objects, meshes), ())
+        # Conditions share their object's mesh, but two data sets each have their own.
+        groups = {name: analysis.data.group(name) for name in meshes}
+        by_title = {f"{g.object} {g.source}".strip(): meshes[name] for name, g in groups.items()}
+        drawings["", "objects"] = Drawing("objects", partial(figures.objects, by_title), ())
     if words := analysis.words:
         drawings["", "words"] = Drawing(
             "words", partial(figures.word_list, words), [*words.provenance]

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from viewchain.experiments.dataset.conditions import Group
 from viewchain.experiments.dataset.word_list import WordList
 from viewchain.experiments.files.output import staged
 from viewchain.models.divergence_tests import DivergenceTests
@@ -16,6 +17,7 @@ from viewchain.models.view_model import space_settings
 from viewchain.simulations.records import record, write_json
 from viewchain.simulations.views.analysis.finding import finding
 from viewchain.simulations.views.analysis.measures import Analysis, ObjectAnalysis
+from viewchain.simulations.views.comparison.results import comparison_numbers
 from viewchain.simulations.views.places import place_numbers
 from viewchain.simulations.workers import Workers
 
@@ -24,8 +26,8 @@ _CLEARLY_BETTER = 0.02  # silhouette
 
 def write_analysis(
     analysis: Analysis, out: Path | str, report: bool = True, workers: Workers | None = None
-) -> None:
-    """Write ``analysis.json``; with ``report``, that and its figures."""
+) -> dict[str, Any]:
+    """Write ``analysis.json`` and, with ``report``, a page and figures. Return its numbers."""
     with staged(Path(out), "analyze") as folder:
         numbers = summary(analysis)
         write_json(folder / "analysis.json", numbers)
@@ -33,6 +35,7 @@ def write_analysis(
             from viewchain.simulations.views.analysis.report import write_report
 
             write_report(analysis, numbers, folder, workers or Workers())
+    return numbers
 
 
 def summary(analysis: Analysis) -> dict[str, Any]:
@@ -46,7 +49,10 @@ def summary(analysis: Analysis) -> dict[str, Any]:
         "left_out": analysis.left_out,
         "word_list": words and _word_list(words),
         "flags": analysis.flagged and analysis.flagged.numbers(),
-        "objects": {name: _numbers(each) for name, each in analysis.objects.items()},
+        **comparison_numbers(analysis.comparisons),
+        "objects": {
+            name: _numbers(each, data.group(name)) for name, each in analysis.objects.items()
+        },
     }
 
 
@@ -58,7 +64,7 @@ def _word_list(words: WordList) -> dict[str, Any]:
     }
 
 
-def _numbers(found: ObjectAnalysis) -> dict[str, Any]:
+def _numbers(found: ObjectAnalysis, group: Group) -> dict[str, Any]:
     chains, names, landmarks = found.chains, found.names, found.landmarks
     numbers: dict[str, Any] = {"converged_at": None, "modes": _modes(found)}
     counts: dict[str, object] = {}
@@ -116,8 +122,8 @@ def _numbers(found: ObjectAnalysis) -> dict[str, Any]:
     if found.rejections:
         numbers["rejections"] = found.rejections.numbers()
     numbers |= {"provenance": found.provenance, "counts": counts, "notes": list(_notes(found))}
-    matching = bool(chains and "matching" in chains.data.conditions)
-    return {"finding": finding(numbers, matching=matching), **numbers, "left_out": found.left_out}
+    sentences = finding(numbers, matching=group.matching)
+    return {"finding": sentences, **group.numbers(), **numbers, "left_out": found.left_out}
 
 
 def _modes(found: ObjectAnalysis) -> list[dict[str, Any]]:

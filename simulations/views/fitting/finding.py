@@ -67,11 +67,22 @@ def finding(numbers: Numbers, *, matching: bool, on_a_circle: bool) -> list[str]
     return [MATCHING, *sentences[:2]] if matching else [each for each in sentences if each]
 
 
-def finding_across(across: Numbers) -> list[str]:
+def rankings_across(numbers: Numbers) -> list[tuple[str, Numbers, list[str]]]:
+    """List each ranking across objects in fit.json: its condition or "", itself and its finding."""
+    if across := numbers["across_objects"]:
+        return [("", across, finding_across(across))]
+    return [
+        (condition, across, finding_across(across, condition=condition))
+        for condition, across in numbers["across_objects_by_condition"].items()
+    ]
+
+
+def finding_across(across: Numbers, *, condition: str = "") -> list[str]:
     """``across`` is ``across_objects`` of fit.json."""
     these, new = across["these_objects"], across["new_objects"]
     count = len(across["objects"])
-    first = f"Over these {count} objects together: {verdict(these)}."
+    where = f", in “{condition}”" if condition else ""
+    first = f"Over these {count} objects together{where}: {verdict(these)}."
     if these["winner"] == "no_bias":
         return [first, "That is a mean, so a single object can still have a bias."]
     if new["winner"] == these["winner"]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from viewchain.experiments.dataset import DataSet, ViewList
+from viewchain.experiments.dataset.conditions import Group
 from viewchain.experiments.dataset.view_lists import read_weighted_views
 from viewchain.experiments.dataset.views import ViewReader
 from viewchain.experiments.files.names import fold
@@ -14,6 +15,8 @@ from viewchain.models import Circle, InputError, ViewModel
 from viewchain.models.arrays import Floats
 from viewchain.models.steps.across_objects import compare_across
 from viewchain.models.steps.contest import Contest
+from viewchain.simulations import defaults
+from viewchain.simulations.views.comparison.measures import Comparisons, compare_conditions
 from viewchain.simulations.views.evidence import (
     MAX_SAMPLES,
     Chains,
@@ -37,9 +40,7 @@ from viewchain.simulations.views.fitting.theories import (
 from viewchain.simulations.views.step_data import StepData, gather_steps
 from viewchain.simulations.workers import Workers
 
-PERMUTATIONS = 10_000
 MAX_PERMUTATIONS = 1_000_000
-BOOTSTRAP = 1000
 PAPERS_FIT = "the paper's fit"
 CONTEST = "the theories"
 
@@ -59,6 +60,7 @@ class ObjectFit:
     """
 
     name: str
+    group: Group
     chains: Chains | None = None
     names: Names | None = None
     source: Floats | None = None  # p(m)
@@ -67,6 +69,7 @@ class ObjectFit:
     densities: DensityFit | None = None
     contest: Contest | None = None
     left_out: dict[str, str] = field(default_factory=dict)
+    fitted_together: list[str] = field(default_factory=list)  # those that share its σ_s
 
     @property
     def parameters(self) -> dict[str, float] | None:
@@ -101,34 +104,56 @@ class Fit:
     hashes: dict[str, str]
     objects: dict[str, ObjectFit]
     left_out: dict[str, str]  # objects whose data could not be fitted, and why
+    comparisons: Comparisons = field(default_factory=Comparisons)
+
+    @property
+    def by_condition(self) -> dict[str, dict[str, ObjectFit]]:
+        """The objects of each condition, in which no object comes twice."""
+        return _by_condition(self.objects)
 
     def across_objects(self) -> dict[str, Any] | None:
-        """Compare the theories over all the objects, if there are several."""
-        return compare_across(
-            {name: fit.contest for name, fit in self.objects.items() if fit.contest}
-        )
+        """Compare the theories over all the objects, if they are several and of one condition."""
+        return _across(self.objects) if len(self.by_condition) == 1 else None
+
+    def across_objects_by_condition(self) -> dict[str, dict[str, Any]]:
+        """Compare the theories over the objects of each condition that has several."""
+        rankings = {condition: _across(fits) for condition, fits in self.by_condition.items()}
+        return {condition: ranking for condition, ranking in rankings.items() if ranking}
+
+
+def _across(fits: dict[str, ObjectFit]) -> dict[str, Any] | None:
+    return compare_across({name: fit.contest for name, fit in fits.items() if fit.contest})
+
+
+def _by_condition(fits: dict[str, ObjectFit]) -> dict[str, dict[str, ObjectFit]]:
+    found: dict[str, dict[str, ObjectFit]] = {}
+    for name, fit in fits.items():
+        # Without conditions, an export says "memory" in some tables, and nothing in others.
+        unnamed = "matching" if fit.group.matching else "memory"
+        found.setdefault(fit.group.condition or unnamed, {})[name] = fit
+    return found
 
 
 def fit_views(
     data: DataSet,
     model: ViewModel | None = None,
     objects: Sequence[str] = (),
-    permutations: int = PERMUTATIONS,
-    seed: int = 0,
+    permutations: int = defaults.PERMUTATIONS,
+    seed: int = defaults.SEED,
     workers: Workers | None = None,
-    bootstrap: int = BOOTSTRAP,
-    source: Path | str = "uniform",
+    bootstrap: int = defaults.BOOTSTRAP,
+    source: Path | str = defaults.SOURCE,
 ) -> Fit:
-    """Compare theories on single steps, and make the paper's fit of densities.
+    """Compare theories on single steps, make the paper's fit, and compare any conditions.
 
     Parameters
     ----------
     data : DataSet
-        From `read_dataset`. Each part is done if its tables are there.
+        From `read_dataset` or `join_datasets`. Each part is done if its tables are there.
     model : ViewModel, optional
         The space and the grid. By default the sphere for 3D views, and the circle for angles.
     objects : sequence of str
-        By default, every object that has enough data.
+        By default, every object that has enough data. ``NAME/CONDITION`` takes one condition.
     permutations : int
         Random turns for the test of the paper's fit. 0 skips the test.
     seed : int
@@ -167,12 +192,15 @@ def fit_views(
         cause = "\n".join(reasons) or "it has no rows in memory.csv, trials.csv or naming.csv"
         raise InputError(f"cannot fit {data.folder}: {cause}")
 
-    complete = [evidence for fit in fits.values() if (evidence := fit.evidence)]
-    densities = fit_densities(
-        complete, model, permutations=permutations, seed=seed, workers=workers
-    )
-    for name, fit in densities.items():
-        fits[name].densities = fit
+    # Conditions may differ in how well a stimulus is seen, so each has its own σ_s.
+    for together in _by_condition(fits).values():
+        complete = [evidence for fit in together.values() if (evidence := fit.evidence)]
+        densities = fit_densities(
+            complete, model, permutations=permutations, seed=seed, workers=workers
+        )
+        for name, fit in densities.items():
+            fits[name].densities = fit
+            fits[name].fitted_together = list(densities)
     _hold_contests(data, fits, model, bootstrap=bootstrap, seed=seed, workers=workers)
 
     settings: dict[str, object] = {
@@ -182,7 +210,8 @@ def fit_views(
         "convention": data.convention,
         "seed": seed,
     }
-    return Fit(data, model, settings, hashes, fits, left_out)
+    comparisons = compare_conditions(data, objects=objects)
+    return Fit(data, model, settings, hashes, fits, left_out, comparisons)
 
 
 def _gather(
@@ -194,14 +223,14 @@ def _gather(
     with_steps: bool,
 ) -> ObjectFit:
     """Check an object's data. A table may be absent, but one that is there must be usable."""
-    fit = ObjectFit(name, canonical=data.canonical.get(name))
+    fit = ObjectFit(name, data.group(name), canonical=data.canonical.get(name))
     if name in data.memory:
         fit.chains = gather_chains(data, name, model)
     if name in data.naming:
-        if sources is not None and fold(name) not in sources:
+        if sources is not None and name not in sources:
             raise InputError(f"the table for --source has no views of {name}")
         fit.names = gather_names(data, name, model)
-        fit.source = communicative_need(fit.names, model, (sources or {}).get(fold(name)))
+        fit.source = communicative_need(fit.names, model, (sources or {}).get(name))
     if not fit.evidence:
         fit.left_out[PAPERS_FIT] = data.lacks("naming" if fit.chains else "memory", name)
 
@@ -228,18 +257,34 @@ def _hold_contests(
 ) -> None:
     """Give a contest to each object that has steps."""
     words: dict[str, list[Words]] = {}
+    solved_for: dict[tuple[int, bytes], list[Words]] = {}
     for name, fit in fits.items():
         if fit.steps and fit.names and fit.source is not None:
-            solved = fit.densities.encoders if fit.densities else None
-            words[name] = solve_words(fit.names, fit.source, model, solved, workers)
+            # Conditions often share their names, and IB is slow to solve.
+            inputs = id(fit.names.data), fit.source.tobytes()
+            if inputs not in solved_for:
+                solved = fit.densities.encoders if fit.densities else None
+                solved_for[inputs] = solve_words(fit.names, fit.source, model, solved, workers)
+            words[name] = solved_for[inputs]
     for name, fit in fits.items():
         if fit.steps:
-            following = sorted(set(words) - {name}, key=lambda other: (other < name, other))
-            others = {other: words[other] for other in following[:MOST_OTHERS]}
+            others = {other: words[other] for other in _other_objects(data, name, list(words))}
             materials = gather_materials(data, fit.steps, name, words.get(name, []))
             fit.contest = compare_theories(
                 materials, others, model, bootstrap=bootstrap, seed=seed, workers=workers
             )
+
+
+def _other_objects(data: DataSet, name: str, named: list[str]) -> list[str]:
+    """Choose whose words rival an object's own: other objects of its data set, each once."""
+    own = data.group(name)
+    chosen: dict[str, str] = {}
+    for key in sorted(named, key=lambda other: (other < name, other)):
+        other = data.group(key)
+        is_rival = other.object != own.object and other.source == own.source
+        if is_rival and (other.object not in chosen or other.condition == own.condition):
+            chosen[other.object] = key
+    return list(chosen.values())[:MOST_OTHERS]
 
 
 def gather_materials(data: DataSet, steps: StepData, name: str, words: list[Words]) -> Materials:
@@ -261,13 +306,13 @@ def gather_materials(data: DataSet, steps: StepData, name: str, words: list[Word
 def _sources(
     data: DataSet, source: Path | str
 ) -> tuple[dict[str, ViewList] | None, dict[str, str]]:
-    """The views whose density is p(m), by folded name, and the hashes of all input."""
+    """The views whose density is p(m), by key, and the hashes of all input."""
     if source == "uniform":
         return None, data.hashes
     if source == "canonical":
         if not data.canonical:
             raise InputError("--source canonical needs canonical.csv, which is missing or empty")
-        return {fold(name): views for name, views in data.canonical.items()}, data.hashes
+        return data.canonical, data.hashes
     if not (path := Path(source)).is_file():
         raise InputError(f"the source {source} is no file; give uniform, canonical or a CSV file")
     reader = ViewReader(
@@ -275,4 +320,6 @@ def _sources(
     )
     reader.space = data.space
     lists = {fold(name): views for name, views in read_weighted_views(path, reader)}
-    return lists, data.hashes | {f"source: {path.name}": file_hash(path)}
+    names = {key: fold(data.group(key).object) for key in data.objects()}
+    by_key = {key: lists[name] for key, name in names.items() if name in lists}
+    return by_key, data.hashes | {f"source: {path.name}": file_hash(path)}

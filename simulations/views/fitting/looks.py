@@ -24,7 +24,7 @@ def find_looks(data: DataSet, name: str, space: Space) -> Looks:
         return partial(_of_colors, data.colors)
     if mesh := find_mesh(data, name):
         return partial(_of_mesh, mesh, space)
-    raise InputError(f"the data set has no mesh of {name} in objects/")
+    raise InputError(f"the data set has no mesh of {data.group(name).object} in objects/")
 
 
 def _of_colors(colors: AngleColors, lattice: Floats) -> dict[str, Floats]:

@@ -14,11 +14,12 @@ from viewchain.models.steps.bias import map_bias, map_roll_bias
 from viewchain.models.steps.contest import Contest
 from viewchain.simulations.reporting import Drawing, save_figures, write_page
 from viewchain.simulations.views import naming_figures
+from viewchain.simulations.views.comparison.figures import comparison_drawings
 from viewchain.simulations.views.drawers import Drawer, caption_facts, drawer_for
 from viewchain.simulations.views.explorer import explorer_object, explorer_values
 from viewchain.simulations.views.fitting import figures, model_figures, theory_figures
 from viewchain.simulations.views.fitting.density_fit import DensityFit
-from viewchain.simulations.views.fitting.finding import TITLES, finding_across
+from viewchain.simulations.views.fitting.finding import TITLES, rankings_across
 from viewchain.simulations.views.fitting.fit import Fit
 from viewchain.simulations.views.fitting.theory_figures import Biases, Gains
 from viewchain.simulations.views.pictures import find_mesh
@@ -41,6 +42,7 @@ def write_report(fit: Fit, numbers: dict[str, Any], folder: Path, workers: Worke
         for kind, draw in wanted:
             drawings[name, kind] = Drawing(f"{file_name(name)}-{kind}", draw, each.provenance)
         spaces[name] = caption_facts(drawer, has_roll=bool(each.chains and each.chains.has_roll))
+    drawings |= comparison_drawings(fit.comparisons, fit.data)
     contests = [each.contest for each in fit.objects.values() if each.contest]
     write_page(
         "fit.html",
@@ -53,7 +55,7 @@ def write_report(fit: Fit, numbers: dict[str, Any], folder: Path, workers: Worke
         spaces=spaces,
         titles=TITLES,
         theory_names={name for contest in contests for name in contest.theories},
-        finding_across=numbers["across_objects"] and finding_across(numbers["across_objects"]),
+        rankings_across=rankings_across(numbers),
         papers_notes={
             name: [*each.densities.notes()] if each.densities else []
             for name, each in fit.objects.items()

@@ -12,6 +12,7 @@ from viewchain.models import Circle, ViewModel
 from viewchain.models.steps.bias import BiasMap, map_bias
 from viewchain.models.steps.data import Steps
 from viewchain.simulations.records import record, write_json
+from viewchain.simulations.views.comparison.results import comparison_numbers
 from viewchain.simulations.views.fitting.density_fit import DensityFit
 from viewchain.simulations.views.fitting.finding import finding
 from viewchain.simulations.views.fitting.fit import Fit, ObjectFit
@@ -26,8 +27,11 @@ _OF_THE_PAPERS_FIT = (
 
 def write_results(
     fit: Fit, out: Path | str, report: bool = True, workers: Workers | None = None
-) -> None:
-    """Write ``fit.json`` and a ``NAME.npz`` an object; with ``report``, that and its figures."""
+) -> dict[str, Any]:
+    """Write ``fit.json`` and a ``NAME.npz`` an object; with ``report``, that and its figures.
+
+    Returns the contents of ``fit.json``.
+    """
     with staged(Path(out), "simulate") as folder:
         numbers = summary(fit)
         write_json(folder / "fit.json", numbers)
@@ -38,14 +42,19 @@ def write_results(
             from viewchain.simulations.views.fitting.report import write_report
 
             write_report(fit, numbers, folder, workers or Workers())
+    return numbers
 
 
 def summary(fit: Fit) -> dict[str, Any]:
     """Return the contents of ``fit.json``."""
+    is_divided = len(fit.by_condition) > 1
+    together = [name for name, each in fit.objects.items() if each.densities]
     return record(fit.hashes, fit.model.settings() | fit.settings) | {
-        "fitted_together": [name for name, each in fit.objects.items() if each.densities],
+        "fitted_together": None if is_divided else together,
         "left_out": fit.left_out,
+        **comparison_numbers(fit.comparisons),
         "across_objects": fit.across_objects(),
+        "across_objects_by_condition": fit.across_objects_by_condition() if is_divided else {},
         "objects": {name: _numbers(each, fit.model) for name, each in fit.objects.items()},
     }
 
@@ -62,6 +71,7 @@ def _numbers(fit: ObjectFit, model: ViewModel) -> dict[str, Any]:
     numbers = {
         **(_papers_numbers(fit.densities) if fit.densities else dict.fromkeys(_OF_THE_PAPERS_FIT)),
         **(fit.chains.pooling() if fit.chains else {"converged_at": None}),
+        "fitted_together": fit.fitted_together,
         "theories": fit.contest and fit.contest.numbers(),
         **_measured_bias(fit.steps.steps if fit.steps else None),
         "provenance": fit.provenance,
@@ -69,13 +79,9 @@ def _numbers(fit: ObjectFit, model: ViewModel) -> dict[str, Any]:
         "notes": notes,
         "left_out": fit.left_out,
     }
-    matching = any(
-        part and "matching" in part.conditions
-        for part in (fit.steps, fit.chains and fit.chains.data)
-    )
     on_a_circle = isinstance(model.space, Circle)
-    sentences = finding(numbers, matching=matching, on_a_circle=on_a_circle)
-    return {"finding": sentences, **numbers}
+    sentences = finding(numbers, matching=fit.group.matching, on_a_circle=on_a_circle)
+    return {"finding": sentences, **fit.group.numbers(), **numbers}
 
 
 def _papers_numbers(fit: DensityFit) -> dict[str, Any]:

@@ -8,8 +8,9 @@ from viewchain import models
 from viewchain.models import modes
 from viewchain.models.arrays import Floats, normalize
 from viewchain.models.semantics import roll_dependence_p
+from viewchain.simulations.defaults import ROLL_SD
 from viewchain.simulations.views.evidence import Chains, Names
-from viewchain.simulations.views.landmarks import ROLL_SD, Mode, find_landmarks
+from viewchain.simulations.views.landmarks import Mode, find_landmarks
 
 _PROMINENCE = 0.05  # of the uniform density, by which a peak rises above its trough
 _WORDS_LEVEL = 0.01

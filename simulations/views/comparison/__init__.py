@@ -1,0 +1,1 @@
+"""Comparing the conditions of an object, for both `analyze` and `simulate`."""

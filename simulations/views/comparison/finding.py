@@ -1,0 +1,98 @@
+"""What a comparison of two conditions found, in sentences made from its numbers."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from viewchain.models.resampling import LEVEL
+from viewchain.simulations.views.places import place_words
+from viewchain.simulations.views.wording import listed
+
+Numbers = Mapping[str, Any]
+
+_ASPECTS = {
+    "strength": "in the strength of the bias",
+    "place": "in where the bias pulls",
+    "noise": "in noise",
+}
+_SMALLEST_P = 0.001  # The tests' approximations say little about anything smaller.
+
+
+def finding(numbers: Numbers, *, pair_count: int) -> list[str]:
+    """``numbers`` is one of ``comparisons``, and ``pair_count`` how many of those there are."""
+    sentences = [_verdict(numbers, pair_count)]
+    if not numbers["over_people"]:
+        sentences.append(
+            "Too few participants are known to allow for how people differ, so a difference may "
+            "only reflect who took part, and p is too small if they do differ."
+        )
+    return [*sentences, _strength(numbers), _place(numbers), _noise(numbers)]
+
+
+def _p_words(p_value: float) -> str:
+    return f"p < {_SMALLEST_P}" if p_value < _SMALLEST_P else f"p = {p_value:.2g}"
+
+
+def _verdict(numbers: Numbers, pair_count: int) -> str:
+    first, second = numbers["conditions"]
+    p = _p_words(numbers["p_adjusted"])
+    if pair_count > 1:
+        p += f", corrected for {pair_count} comparisons"
+    if not numbers["differs_in"]:
+        return f"No difference is shown between “{first}” and “{second}” ({p})."
+    aspects = [_ASPECTS[aspect] for aspect in numbers["differs_in"]]
+    return f"“{first}” and “{second}” differ {listed(aspects)} ({p})."
+
+
+def _strength(numbers: Numbers) -> str:
+    first, second = numbers["conditions"]
+    strength = numbers["strength"]
+    sizes = _against(strength["bias_deg"][second], strength["bias_deg"][first])
+    if strength["ratio"]:
+        effect = f"The bias in “{second}” is {_times(strength['ratio'])} that in “{first}”: {sizes}"
+    else:
+        low, high = strength["difference_deg"]["interval"]
+        effect = (
+            f"The bias in “{second}” and “{first}” is {sizes} (95% interval of the difference "
+            f"{low:z.1f}° to {high:z.1f}°)"
+        )
+    return effect + _ending(numbers, "strength")
+
+
+def _place(numbers: Numbers) -> str:
+    similarity = numbers["place"]["similarity"]
+    if not similarity:
+        return "Where they pull cannot be compared, since at least one shows no reliable bias."
+    low, high = similarity["interval"]
+    effect = (
+        f"In where they pull, their similarity is {similarity['value']:z.2f} ({low:z.2f} to "
+        f"{high:z.2f}; 1 is the same pattern)"
+    )
+    if "place" in numbers["differs_in"] and (largest := numbers["largest_difference"]):
+        effect += f", and they differ most near {place_words(largest)}"
+    return effect + _ending(numbers, "place")
+
+
+def _noise(numbers: Numbers) -> str:
+    first, second = numbers["conditions"]
+    noise = numbers["noise"]
+    sizes = _against(noise["sd_deg"][second], noise["sd_deg"][first])
+    effect = f"The noise in “{second}” is {_times(noise['ratio'])} that in “{first}”: {sizes}"
+    return effect + _ending(numbers, "noise")
+
+
+def _ending(numbers: Numbers, aspect: str) -> str:
+    """End a sentence, so that an effect which was not shown is never quoted as if it were."""
+    if aspect in numbers["differs_in"]:
+        return "."
+    if numbers[aspect]["p_value"] < LEVEL:
+        return ", which could be chance, given the number of tests."
+    return ", which could be chance."
+
+
+def _times(ratio: Numbers) -> str:
+    low, high = ratio["interval"]
+    return f"{ratio['value']:.2f} times (95% interval {low:.2f} to {high:.2f})"
+
+
+def _against(second: Numbers, first: Numbers) -> str:
+    return f"{second['value']:.1f}° against {first['value']:.1f}°"
