@@ -122,10 +122,15 @@ SCENARIOS: dict[str, tuple[Design, list[Change]]] = {
     **{f"circle chains, {name}": (_CIRCLE, [SAME, each]) for name, each in CHANGES.items()},
     "circle chains, noise 14° × 1.4": (replace(_CIRCLE, noise_deg=14), [SAME, Change(noise=1.4)]),
     "circle chains, no pull in one": (_CIRCLE, [SAME, Change(pull=0)]),
-    "circle chains, no pull in either": (replace(_CIRCLE, pull=0), [SAME, SAME]),
+    "circle chains, no pull in either": (_CIRCLE, [Change(pull=0)] * 2),
     "circle chains, none, three conditions": (_CIRCLE, [SAME, SAME, SAME]),
     "circle chains, none, people unknown": (replace(_CIRCLE, people_known=False), [SAME, SAME]),
     "3D chains, none, 10 people each": (Design(chains=50), [SAME, SAME]),
+    "3D chains, none, strong and noisy": (Design(), [CHANGES["both × 1.4"]] * 2),
+    "3D chains, both × 1.4, 10,000 steps": (
+        Design(chains=500, length=20),
+        [SAME, CHANGES["both × 1.4"]],
+    ),
     "3D trials, none": (Design(from_trials=True), [SAME, SAME]),
     "circle trials, guesses 4% to 20%": (
         replace(_CIRCLE, from_trials=True),
@@ -138,7 +143,7 @@ SCENARIOS: dict[str, tuple[Design, list[Change]]] = {
 }
 
 
-def outcomes(data: DataSet, change: Change) -> dict[str, float]:
+def outcomes(data: DataSet, before: Change, after: Change) -> dict[str, float]:
     """Say what was reported of the first pair, and whether each interval has the true value."""
     comparisons = compare_conditions(data).pairs
     first = comparisons[0]
@@ -147,18 +152,20 @@ def outcomes(data: DataSet, change: Change) -> dict[str, float]:
     noise = first.contrast.noise.ratio
     found: dict[str, float] = {"any": min(each.p_adjusted for each in comparisons) < LEVEL}
     found |= {aspect: aspect in first.differs_in for aspect in first.contrast.p_values}
-    if strength:
+    if strength and before.pull:
         found["strength ratio"] = strength.value
-        found["covers strength"] = strength.covers(change.pull)
+        found["covers strength"] = strength.covers(after.pull / before.pull)
     if similarity:
         found["similarity"] = similarity.value
-        if not change.turn_deg:
+        if after.turn_deg == before.turn_deg and after.pull:
             found["covers similarity"] = similarity.covers(1)
-    return found | {"noise ratio": noise.value, "covers noise": noise.covers(change.noise)}
+    if after.lapse_rate == before.lapse_rate:
+        found["covers noise"] = noise.covers(after.noise / before.noise)
+    return found | {"noise ratio": noise.value}
 
 
 def simulated(design: Design, changes: list[Change], seed: int) -> dict[str, float]:
-    return outcomes(design.data(changes, seed), changes[1])
+    return outcomes(design.data(changes, seed), changes[0], changes[1])
 
 
 def halves(data: DataSet, seed: int) -> dict[str, float]:
@@ -176,7 +183,7 @@ def halves(data: DataSet, seed: int) -> dict[str, float]:
             trials.chains[own],
             trials.provenance,
         )
-    return outcomes(divided, SAME)
+    return outcomes(divided, SAME, SAME)
 
 
 _SHARES = (

@@ -72,9 +72,13 @@ def _degrees(table: Table, columns: Sequence[str]) -> Floats:
 
 def _radians(table: Table, columns: Sequence[str]) -> Floats:
     angles = _numbers(table, columns)
-    for row in np.flatnonzero(np.abs(angles).max(axis=1) > 4 * np.pi):
-        table.fail(row, "an angle is over two turns; check its unit, or give --convention degrees")
+    _check_radians(table, angles, remedy="give --convention degrees")
     return _from_angles(table, np.degrees(angles))
+
+
+def _check_radians(table: Table, angles: Floats, *, remedy: str) -> None:
+    for row in np.flatnonzero(np.abs(angles).max(axis=1) > 4 * np.pi):
+        table.fail(row, f"an angle is over two turns; check its unit, or {remedy}")
 
 
 def _from_angles(table: Table, angles: Floats) -> Floats:
@@ -146,8 +150,11 @@ class ViewReader:
         if columns == _prefixed(prefix, Circle.columns):
             self._settle(table, Circle() if self.period is None else Circle(self.period))
             angles = _numbers(table, columns)
-            self._angles.append(np.degrees(angles) if self.convention == "radians" else angles)
-            return self._angles[-1]
+            if self.convention == "radians":
+                _check_radians(table, angles, remedy="leave out --convention")
+                angles = np.degrees(angles)
+            self._angles.append(angles)
+            return angles
         self._settle(table, SO3)
         if self.convention and columns != _prefixed(prefix, QUATERNION):
             return CONVENTIONS[self.convention].read(table, columns)

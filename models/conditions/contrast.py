@@ -17,7 +17,7 @@ from viewchain.models.steps.data import Steps
 _PLACES = {"circle": 120, "sphere": 160}
 _SMOOTHING_DEG = {"circle": 6, "sphere": 12}  # the kernel's SD
 _MOST_UNITS = 400  # More are taken in as many groups.
-_FEWEST_STEPS = 8  # near a place, for its mean to be drawn
+_FEWEST_STEPS = 5  # near a place, for its mean to be drawn
 
 
 @dataclass(frozen=True)

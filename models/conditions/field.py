@@ -19,7 +19,6 @@ from viewchain.models.steps.data import Steps
 _BUMPS = {"circle": 60, "sphere": 240}
 _BUMP_SD_DEG = {"circle": 6, "sphere": 11}
 _WIDEST_WINDOW = 5  # times the typical error
-_UPDATES = 10
 _LEAST_SENSITIVITY = 0.1
 
 
@@ -31,7 +30,7 @@ class BiasField:
     ----------
     steps : Steps
     fitted : ndarray of shape (steps, coordinates)
-        A smooth curve through the errors, at each stimulus.
+        A smooth curve through the errors, at each stimulus. The margin still shrinks it.
     corrections : ndarray of shape (steps, coordinates)
         Added to ``fitted``, a noisy reading whose mean is the bias at that stimulus.
     windows : ndarray of shape (steps,)
@@ -70,10 +69,9 @@ def measure_field(steps: Steps, *, room: Floats | None = None) -> BiasField:
         room = np.full(len(steps), steps.errors.max())
     curve = _Curve.through(steps)
     fitted = curve.fit(steps.offsets * steps.plausible[:, None])
+    # One correction is enough. Repeated, it lets the curve chase noise where windows are narrow,
+    # and equal conditions then seem to differ in place.
     windows, corrections, sensitivity = _read_steps(steps, fitted, room)
-    for _ in range(_UPDATES):
-        fitted = curve.fit(fitted + corrections)
-        windows, corrections, sensitivity = _read_steps(steps, fitted, room)
     if sensitivity < _LEAST_SENSITIVITY:
         raise InputError("the responses are spread too evenly for their bias to be measured")
     return BiasField(steps, fitted, corrections, windows, curve.shrinkage())

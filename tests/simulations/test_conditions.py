@@ -65,8 +65,14 @@ def test_a_planted_difference_is_found_and_is_not_taken_for_another(design, chan
     assert sum(found.values()) <= 1
 
 
+def test_strong_and_noisy_biases_that_are_equal_do_not_differ_in_place():
+    # Here the margin leaves the narrowest windows, in which a curve can most easily follow noise.
+    both = Change(pull=1.4, noise=1.4)
+    pairs = [compare_conditions(Design().data([both, both], seed)).pairs[0] for seed in range(15)]
+    assert sum(pair.contrast.place.p_value < 0.05 for pair in pairs) <= 2
+
+
 def test_a_margin_that_cuts_off_much_of_the_noise_does_not_weaken_the_bias():
-    # A plain mean of these errors is a quarter smaller in the noisier condition.
     design = replace(CIRCLE, noise_deg=11)
     results = [simulated(design, [SAME, Change(noise=2)], seed) for seed in range(20)]
     assert np.mean([each["strength ratio"] for each in results]) == pytest.approx(1, abs=0.1)

@@ -28,7 +28,7 @@ from viewchain.simulations.views.drawers import Drawer, drawer_for
 from viewchain.simulations.views.evidence import provenance_of
 
 _COLORS = (ACCENT, WARM)
-_LONG_ARROW = 0.2  # radians on the map, which is about the distance between arrows
+_LONG_ARROW = 0.25  # radians on the map, which is about the distance between arrows
 _SURE_ON_THE_SPHERE = 2.45  # standard errors: the radius of a 95% region in two dimensions
 
 
@@ -48,15 +48,17 @@ def comparison_drawings(found: Comparisons, data: DataSet) -> dict[tuple[Any, st
 def difference(contrast: Contrast, conditions: Sequence[str], drawer: Drawer) -> Figure:
     """Draw each condition's bias, the difference between them, and their strength and noise."""
     # A dollar sign in a user's name would start mathematics.
-    names = [shortened(name, width=18).replace("$", r"\$") for name in conditions]
+    names = [shortened(name, width=16).replace("$", r"\$") for name in conditions]
     if isinstance(drawer.space, Circle):
         figure, panels = panel_figure([2, 2], [2.4, 1.3])
         _curves(panels, contrast, names, drawer)
+        strength, noise = (panel.subplots() for panel in panels[2:])
     else:
-        figure, panels = panel_figure([2, 2, 2], [2.3, 2.3, 1.3])
+        figure, panels = panel_figure([2, 2], [2.4, 2.4])
         _maps(panels, contrast, names, drawer)
-    _sizes(panels[-2].subplots(), contrast.strength.each_deg, names, "Strength of the bias")
-    _sizes(panels[-1].subplots(), contrast.noise.each_deg, names, "Noise")
+        strength, noise = panels[3].subplots(2)
+    _sizes(strength, contrast.strength.each_deg, names, "Strength of the bias")
+    _sizes(noise, contrast.noise.each_deg, names, "Noise")
     return figure
 
 
@@ -69,10 +71,11 @@ def _curves(
         # A legend leaves out a label that begins with an underscore.
         _curve(both, bias, drawer, color=color, label=f" {name}")
     _curve(between, contrast.difference, drawer, color=INK)
+    between.axhline(0, color=INK, linewidth=0.5)  # The usual gray one is lost in a gray band.
     reach = 1.25 * np.abs([*both.get_ylim(), *between.get_ylim()]).max()
     both.set(title="The bias", ylabel="Mean error, degrees", ylim=(-reach, reach))
     both.legend(ncols=2, loc="upper center", borderaxespad=0)
-    between.set(title=f"{names[1]} minus {names[0]}", ylim=(-reach, reach))
+    between.set(title=f"“{names[1]}” minus “{names[0]}”", ylim=(-reach, reach))
     between.set_ylabel("Difference, degrees")
 
 
@@ -88,13 +91,13 @@ def _maps(
     panels: Sequence[SubFigure], contrast: Contrast, names: Sequence[str], drawer: Drawer
 ) -> None:
     lengths = np.linalg.norm([bias.means for bias in contrast.maps], axis=-1)
-    longest = np.quantile(np.nan_to_num(lengths), 0.95)
+    longest = np.quantile(np.nan_to_num(lengths), 0.9)
     stretch = max(round(_LONG_ARROW / longest), 1) if longest > 0 else 1
     scale = f" (arrows × {stretch})" if stretch > 1 else ""
     for panel, bias, name, color in zip(panels, contrast.maps, names, _COLORS, strict=False):
         axes = panel.subplots()
         drawer.shifts(axes, bias.places, stretch * bias.means, color=color)
-        axes.set_title(f"The bias in {name}{scale}")
+        axes.set_title(f"The bias in “{name}”{scale}")
 
     between = contrast.difference
     sizes = np.linalg.norm(between.means, axis=1)
@@ -104,14 +107,7 @@ def _maps(
         if chosen.any():
             arrows = stretch * between.means[chosen]
             drawer.shifts(axes, between.places[chosen], arrows, color=color)
-    axes.set_title(f"{names[1]} minus {names[0]}{scale}")
-
-    axes = panels[3].subplots()
-    # On the scale of the biases themselves, so that mere noise does not fill the colors.
-    most = drawer.space.degrees(max(longest, np.nan_to_num(sizes).max(), 1e-6))
-    degrees = drawer.space.degrees(sizes)
-    drawer.values(axes, between.places, degrees, label="Degrees", limits=(0, float(most)))
-    axes.set_title("Size of the difference")
+    axes.set_title(f"“{names[1]}” minus “{names[0]}”")
 
 
 def _sizes(axes: Axes, estimates: Sequence[Estimate], names: Sequence[str], title: str) -> None:

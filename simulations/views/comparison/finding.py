@@ -40,7 +40,8 @@ def _verdict(numbers: Numbers, pair_count: int) -> str:
     if not numbers["differs_in"]:
         return f"No difference is shown between “{first}” and “{second}” ({p})."
     aspects = [_ASPECTS[aspect] for aspect in numbers["differs_in"]]
-    return f"“{first}” and “{second}” differ {listed(aspects)} ({p})."
+    differ = "differ" if numbers["over_people"] else "seem to differ"
+    return f"“{first}” and “{second}” {differ} {listed(aspects)} ({p})."
 
 
 def _strength(numbers: Numbers) -> str:
@@ -48,7 +49,7 @@ def _strength(numbers: Numbers) -> str:
     strength = numbers["strength"]
     sizes = _against(strength["bias_deg"][second], strength["bias_deg"][first])
     if strength["ratio"]:
-        effect = f"The bias in “{second}” is {_times(strength['ratio'])} that in “{first}”: {sizes}"
+        effect = f"The bias in “{second}” is {_times(strength['ratio'], first)}: {sizes}"
     else:
         low, high = strength["difference_deg"]["interval"]
         effect = (
@@ -64,19 +65,21 @@ def _place(numbers: Numbers) -> str:
         return "Where they pull cannot be compared, since at least one shows no reliable bias."
     low, high = similarity["interval"]
     effect = (
-        f"In where they pull, their similarity is {similarity['value']:z.2f} ({low:z.2f} to "
-        f"{high:z.2f}; 1 is the same pattern)"
+        f"a similarity of {similarity['value']:z.2f} (95% interval {low:z.2f} to {high:z.2f}), "
+        "where 1 is the same pattern"
     )
-    if "place" in numbers["differs_in"] and (largest := numbers["largest_difference"]):
-        effect += f", and they differ most near {place_words(largest)}"
-    return effect + _ending(numbers, "place")
+    if "place" not in numbers["differs_in"]:
+        return f"They are not shown to pull toward different places: their patterns have {effect}."
+    largest = numbers["largest_difference"]
+    where = f", and differ most near {place_words(largest)}" if largest else ""
+    return f"Their patterns of pull have {effect}{where}."
 
 
 def _noise(numbers: Numbers) -> str:
     first, second = numbers["conditions"]
     noise = numbers["noise"]
     sizes = _against(noise["sd_deg"][second], noise["sd_deg"][first])
-    effect = f"The noise in “{second}” is {_times(noise['ratio'])} that in “{first}”: {sizes}"
+    effect = f"The noise in “{second}” is {_times(noise['ratio'], first)}: {sizes}"
     return effect + _ending(numbers, "noise")
 
 
@@ -85,13 +88,13 @@ def _ending(numbers: Numbers, aspect: str) -> str:
     if aspect in numbers["differs_in"]:
         return "."
     if numbers[aspect]["p_value"] < LEVEL:
-        return ", which could be chance, given the number of tests."
-    return ", which could be chance."
+        return ". That difference could be chance, given the number of tests."
+    return ". That difference could be chance."
 
 
-def _times(ratio: Numbers) -> str:
+def _times(ratio: Numbers, first: str) -> str:
     low, high = ratio["interval"]
-    return f"{ratio['value']:.2f} times (95% interval {low:.2f} to {high:.2f})"
+    return f"{ratio['value']:.2f} times that in “{first}” (95% interval {low:.2f} to {high:.2f})"
 
 
 def _against(second: Numbers, first: Numbers) -> str:

@@ -136,9 +136,15 @@ def test_joined_data_sets_keep_their_own_people_and_names(tmp_path):
     assert sorted(data.hashes) == ["de/memory.csv", "en/memory.csv", "en/naming.csv"]
 
 
+def test_degrees_are_not_read_as_radians_when_one_convention_serves_two_data_sets(tmp_path):
+    read(tmp_path, memory=["a", "b"])
+    with pytest.raises(InputError, match="line 4: an angle is over two turns"):
+        read_dataset(tmp_path, convention="radians", period=360)
+
+
 def test_data_sets_that_cannot_be_compared_are_not_joined(tmp_path):
     first = read(tmp_path / "first", memory=[""])
-    with pytest.raises(InputError, match="period of 360°, but .* period of 180°"):
+    with pytest.raises(InputError, match=r"period of 360°, but .* period of 180°"):
         join_datasets(first, read(tmp_path / "second", memory=[""], period=180))
     with pytest.raises(InputError, match="give two different ones"):
         join_datasets(first, first)
