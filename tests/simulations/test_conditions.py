@@ -47,10 +47,10 @@ def save(folder, data, names):
 
 
 def test_without_a_difference_about_one_data_set_in_twenty_is_rejected():
-    results = [simulated(SMALL, [SAME, SAME], seed) for seed in range(100)]
-    assert 1 <= sum(each["any"] for each in results) <= 10
+    results = [simulated(SMALL, [SAME, SAME], seed) for seed in range(200)]
+    assert 0.01 <= np.mean([each["any"] for each in results]) <= 0.1
     for interval in ("covers strength", "covers noise"):
-        assert sum(each[interval] for each in results) >= 89
+        assert np.mean([each[interval] for each in results]) >= 0.9
 
 
 @pytest.mark.parametrize("design", [Design(), CIRCLE], ids=["3D", "circle"])
