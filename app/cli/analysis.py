@@ -19,7 +19,7 @@ from viewchain.app.cli.common import (
     start_work,
 )
 from viewchain.app.cli.data import Convention, Data, Period, read_data
-from viewchain.models import InputError
+from viewchain.models import CircleModel, InputError, ViewModel
 from viewchain.simulations import defaults
 
 if TYPE_CHECKING:
@@ -48,20 +48,28 @@ Against = Annotated[
     Path | None,
     typer.Option(metavar="OTHER", help="A second data set or study, to compare with the first."),
 ]
+
+
+def _by_space(setting: str) -> str:
+    """Say what a setting of the model is by default."""
+    on_the_sphere, on_a_circle = getattr(ViewModel, setting), getattr(CircleModel, setting)
+    return f"{on_the_sphere} on the sphere, {on_a_circle} on a circle"
+
+
 LatticePoints = Annotated[
-    int | None, typer.Option(help="Model views: 324 on the sphere, 120 on a circle.")
+    int | None, typer.Option(help=f"Model views: {_by_space('lattice_points')}.")
 ]
 FinePoints = Annotated[
-    int | None, typer.Option(help="Points of a KDE: 1600 on the sphere, 360 on a circle.")
+    int | None, typer.Option(help=f"Points of a KDE: {_by_space('fine_points')}.")
 ]
 NamingVariance = Annotated[
     float | None,
     typer.Option(
-        help="Smooths the words: 0.2, or 0.0125 on a circle. By default, theories try several."
+        help=f"Smooths the words: {_by_space('naming_variance')}. By default, theories try several."
     ),
 ]
 KdeVariance = Annotated[
-    float | None, typer.Option(help="Smooths the responses: 0.0125 on the sphere.")
+    float | None, typer.Option(help=f"Smooths the responses: {_by_space('kde_variance')}.")
 ]
 
 

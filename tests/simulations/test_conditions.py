@@ -2,13 +2,14 @@
 
 import json
 from dataclasses import replace
+from importlib.resources import files
 
 import numpy as np
 import pytest
 
 from benchmarks import planted
 from benchmarks.conditions import SAME, Change, Design, simulated
-from viewchain.experiments.dataset import join_datasets
+from viewchain.experiments.dataset import join_datasets, read_dataset
 from viewchain.experiments.dataset.conditions import Group
 from viewchain.experiments.files.tables import write_table
 from viewchain.models import SO3, Circle, CircleModel
@@ -16,6 +17,7 @@ from viewchain.simulations.views import build_model, compare_conditions, fit_vie
 from viewchain.simulations.views.comparison.results import comparison_numbers
 from viewchain.simulations.views.evidence import gather_names
 from viewchain.simulations.views.fitting.results import summary
+from viewchain.simulations.views.pictures import find_mesh
 from viewchain.simulations.workers import Workers
 
 CIRCLE = Design(Circle())
@@ -169,6 +171,14 @@ def test_analyze_reports_the_comparison_first_and_only_the_control_as_one(tmp_pa
     assert (tmp_path / "out" / "figures" / "thing-comparison-1.pdf").is_file()
     announced = [key for key, each in found["objects"].items() if "matching-control" in str(each)]
     assert announced == ["thing/matching"]
+
+
+def test_conditions_share_their_objects_mesh(tmp_path):
+    folder = save(tmp_path / "data", Design(chains=10).data([SAME, SAME], 0), ["a", "b"])
+    (folder / "objects").mkdir()
+    shoe = files("viewchain.experiments.stimuli") / "objects" / "shoe.ply"
+    (folder / "objects" / "thing.ply").write_bytes(shoe.read_bytes())
+    assert find_mesh(read_dataset(folder), "thing/b") is not None
 
 
 def test_both_commands_compare_two_data_sets_alike_whatever_the_jobs(tmp_path, run):
