@@ -22,8 +22,8 @@ from viewchain.experiments.dataset import DataSet, read_dataset
 from viewchain.experiments.tasks.memory import Memory
 from viewchain.experiments.tasks.naming import Naming
 from viewchain.models import SPHERE
+from viewchain.simulations.defaults import PERMUTATIONS
 from viewchain.simulations.views.evidence import gather_chains, gather_names
-from viewchain.simulations.views.fitting.fit import PERMUTATIONS
 from viewchain.simulations.views.fitting.grid import (
     Evidence,
     communicative_need,

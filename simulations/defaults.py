@@ -8,6 +8,13 @@ from viewchain.models.efficiency import curve_betas
 
 SEED = 0
 
+# Analysing and fitting memory data
+BOOTSTRAP = 1000
+PERMUTATIONS = 10_000
+ROTATIONS = 1000
+ROLL_SD = 0.5  # radians
+SOURCE = "uniform"
+
 # The efficiency of naming, in any domain
 FOLDS = 5
 CURVE_POINTS = len(curve_betas())
