@@ -124,7 +124,6 @@ SCENARIOS: dict[str, tuple[Design, list[Change]]] = {
     "circle chains, no pull in one": (_CIRCLE, [SAME, Change(pull=0)]),
     "circle chains, no pull in either": (_CIRCLE, [Change(pull=0)] * 2),
     "circle chains, none, three conditions": (_CIRCLE, [SAME, SAME, SAME]),
-    "circle chains, none, people unknown": (replace(_CIRCLE, people_known=False), [SAME, SAME]),
     "3D chains, none, 10 people each": (Design(chains=50), [SAME, SAME]),
     "3D chains, none, strong and noisy": (Design(), [CHANGES["both × 1.4"]] * 2),
     "3D chains, both × 1.4, 10,000 steps": (

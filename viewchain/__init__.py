@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from viewchain.experiments.dataset import read_dataset
+    from viewchain.experiments.dataset import join_datasets, read_dataset
     from viewchain.experiments.design.creation import create_study
     from viewchain.experiments.running.export import export_study
     from viewchain.models import Frontier, InputError, ib_curve
@@ -25,6 +25,7 @@ __all__ = [
     "export_study",
     "fit_views",
     "ib_curve",
+    "join_datasets",
     "read_dataset",
     "write_analysis",
     "write_results",
@@ -38,6 +39,7 @@ _HOMES = {
     "export_study": "experiments.running.export",
     "fit_views": "simulations.views",
     "ib_curve": "models",
+    "join_datasets": "experiments.dataset",
     "read_dataset": "experiments.dataset",
     "write_analysis": "simulations.views",
     "write_results": "simulations.views",

@@ -115,13 +115,24 @@ def view_domains(
     items = Items("lattice_point", [str(point) for point in range(model.lattice_points)])
     if not data.naming:
         raise InputError(f"{data.folder}: {data.lacks('naming', '')}")
-    for name in data.objects(objects) if objects else sorted(data.naming):
-        names = gather_names(data, name, model)
+    for name, key in _distinct_namings(data, objects).items():
+        names = gather_names(data, key, model)
         language = Language(name, names.data.words, names.on_lattice, names.data.provenance)
         meanings = models.view_meanings(names.viewspace, sigma_p)
         evaluation = evaluate(meanings, [language], options, workers=workers)
         domains.append(Domain(name, items, evaluation, data.hashes, {"sigma_p": sigma_p}))
     return domains
+
+
+def _distinct_namings(data: DataSet, objects: Sequence[str]) -> dict[str, str]:
+    """Return keys of the data, by their titles. Names that several conditions share come once."""
+    distinct = {}
+    for key in data.objects(objects) if objects else sorted(data.naming):
+        object_name = data.group(key).object
+        siblings = [other for other in data.naming if data.group(other).object == object_name]
+        shared = all(data.naming[other] is data.naming.get(key) for other in siblings)
+        distinct[object_name if shared else key] = key
+    return distinct
 
 
 def write_domains(

@@ -55,15 +55,6 @@ def test_a_whole_memory_visit_with_practice_and_real_durations(serve, visitor, t
         assert 2 <= trial.response["exposure_frames"] <= 26
 
 
-@pytest.mark.fault("jsPsych 238")
-def test_a_stalled_screen_shows_in_the_stored_exposure(serve, visitor, trials):
-    person = visitor().begin(serve(memory={"exposure_ms": 1000}) + "/memory")
-    person.wait("exposure")
-    person.page.evaluate("for (const end = performance.now() + 1500; performance.now() < end; );")
-    person.reproduce()
-    assert trials()[0].response["exposure_ms"] >= 1500
-
-
 @pytest.mark.fault("jspsych-psychophysics 57")
 def test_next_needs_a_movement_and_the_object_keeps_its_place(serve, visitor):
     person = visitor().begin(serve(memory={"exposure_ms": 800, "blank_ms": 1200}) + "/memory")
@@ -241,6 +232,7 @@ def test_a_browser_without_webgl_is_told_before_consent(serve, browser):
     plain.close()
 
 
+@pytest.mark.fault("jsPsych 238")
 def test_an_exposure_that_a_frozen_page_stretched_is_not_passed_on(serve, visitor, trials, stored):
     person = visitor().begin(serve(memory={"exposure_ms": 1500}) + "/memory")
     person.wait("exposure")
@@ -248,6 +240,7 @@ def test_an_exposure_that_a_frozen_page_stretched_is_not_passed_on(serve, visito
     person.reproduce()
     (trial,) = trials()
     assert (trial.status, trial.failed_reason) == ("invalid", "stretched") and trial.bonus > 0
+    assert trial.response["exposure_ms"] >= 3000
     assert not any(chain.depth for chain in stored("chains"))
 
 

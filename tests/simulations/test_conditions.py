@@ -109,7 +109,8 @@ def test_several_conditions_are_corrected_for_their_number():
 
 def test_a_finding_without_participants_says_what_it_cannot_show():
     (found,) = compared(replace(SMALL, people_known=False).data([SAME, SAME], 0))["comparisons"]
-    assert not found["over_people"]
+    assert not found["over_people"] and not found["differs_in"]
+    assert {found["p_value"], found["bias_p_value"], found["noise"]["p_value"]} == {None}
     assert "may only reflect who took part" in found["finding"][1]
 
 

@@ -18,14 +18,17 @@ _SMALLEST_P = 0.001  # The tests' approximations say little about anything small
 
 
 def finding(numbers: Numbers, *, pair_count: int) -> list[str]:
-    """``numbers`` is one of ``comparisons``, and ``pair_count`` how many of those there are."""
-    sentences = [_verdict(numbers, pair_count)]
-    if not numbers["over_people"]:
-        sentences.append(
-            "Too few participants are known to allow for how people differ, so a difference may "
-            "only reflect who took part, and p is too small if they do differ."
-        )
-    return [*sentences, _strength(numbers), _place(numbers), _noise(numbers)]
+    """``numbers`` is one of ``comparisons``, and ``pair_count`` how many were tested."""
+    verdict = [_verdict(numbers, pair_count)] if numbers["over_people"] else _untested(numbers)
+    return [*verdict, _strength(numbers), _place(numbers), _noise(numbers)]
+
+
+def _untested(numbers: Numbers) -> list[str]:
+    first, second = numbers["conditions"]
+    return [
+        f"“{first}” and “{second}” cannot be tested without a participant column.",
+        "Any difference may only reflect who took part, and these intervals are too narrow.",
+    ]
 
 
 def _p_words(p_value: float) -> str:
@@ -40,8 +43,7 @@ def _verdict(numbers: Numbers, pair_count: int) -> str:
     if not numbers["differs_in"]:
         return f"No difference is shown between “{first}” and “{second}” ({p})."
     aspects = [_ASPECTS[aspect] for aspect in numbers["differs_in"]]
-    differ = "differ" if numbers["over_people"] else "seem to differ"
-    return f"“{first}” and “{second}” {differ} {listed(aspects)} ({p})."
+    return f"“{first}” and “{second}” differ {listed(aspects)} ({p})."
 
 
 def _strength(numbers: Numbers) -> str:
@@ -85,7 +87,7 @@ def _noise(numbers: Numbers) -> str:
 
 def _ending(numbers: Numbers, aspect: str) -> str:
     """End a sentence, so that an effect which was not shown is never quoted as if it were."""
-    if aspect in numbers["differs_in"]:
+    if aspect in numbers["differs_in"] or not numbers["over_people"]:
         return "."
     if numbers[aspect]["p_value"] < LEVEL:
         return ". That difference could be chance, given the number of tests."

@@ -46,7 +46,7 @@ class Pair:
         The effects, and p values that are not adjusted.
     adjusted : dict
         For strength, place and noise, the p value after Holm's correction for every test of every
-        pair that was compared with this one.
+        pair that was compared with this one. Empty unless it is `over_people`.
     """
 
     first: Side
@@ -55,8 +55,13 @@ class Pair:
     adjusted: dict[str, float] = field(default_factory=dict)
 
     @property
-    def p_adjusted(self) -> float:
-        return min(self.adjusted.values())
+    def over_people(self) -> bool:
+        """Whether it can be tested. Over other units, people's differences pass for conditions'."""
+        return all(side.data.steps.unit_kind == "people" for side in (self.first, self.second))
+
+    @property
+    def p_adjusted(self) -> float | None:
+        return min(self.adjusted.values(), default=None)
 
     @property
     def differs_in(self) -> list[str]:
@@ -103,7 +108,8 @@ def compare_conditions(data: DataSet, *, objects: Sequence[str] = ()) -> Compari
                 _compare_object(data, name, keys, found)
             elif data.parts:
                 found.left_out[name] = "its memory data are from only one of the two data sets"
-    tests = [(pair, aspect) for pair in found.pairs for aspect in pair.contrast.p_values]
+    tested = [pair for pair in found.pairs if pair.over_people]
+    tests = [(pair, aspect) for pair in tested for aspect in pair.contrast.p_values]
     adjusted = holm([pair.contrast.p_values[aspect] for pair, aspect in tests])
     for (pair, aspect), p_value in zip(tests, adjusted, strict=True):
         pair.adjusted[aspect] = p_value

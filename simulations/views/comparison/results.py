@@ -17,8 +17,9 @@ _WELL_OVERLAPPED = 0.5
 
 def comparison_numbers(found: Comparisons) -> dict[str, Any]:
     """Return the keys that both results files have at their top level."""
+    tested = sum(pair.over_people for pair in found.pairs)
     return {
-        "comparisons": [_numbers(pair, pair_count=len(found.pairs)) for pair in found.pairs],
+        "comparisons": [_numbers(pair, pair_count=tested) for pair in found.pairs],
         "not_compared": found.left_out,
     }
 
@@ -30,16 +31,20 @@ def _numbers(pair: Pair, *, pair_count: int) -> dict[str, Any]:
     def by_condition(estimates: tuple[Estimate, Estimate]) -> dict[str, Any]:
         return {side.name: each.numbers() for side, each in zip(sides, estimates, strict=True)}
 
-    def tests(aspect: str) -> dict[str, float]:
-        return {"p_value": contrast.p_values[aspect], "p_adjusted": pair.adjusted[aspect]}
+    def if_tested(p_value: float) -> float | None:
+        return p_value if pair.over_people else None
+
+    def tests(aspect: str) -> dict[str, float | None]:
+        p_value = if_tested(contrast.p_values[aspect])
+        return {"p_value": p_value, "p_adjusted": pair.adjusted.get(aspect)}
 
     numbers = {
         "object": pair.first.group.object,
         "conditions": [side.name for side in sides],
         "hypothesis": HYPOTHESIS,
-        "p_value": contrast.p_value,
+        "p_value": if_tested(contrast.p_value),
         "p_adjusted": pair.p_adjusted,
-        "bias_p_value": contrast.bias_p_value,
+        "bias_p_value": if_tested(contrast.bias_p_value),
         "differs_in": pair.differs_in,
         "strength": {
             "ratio": _if_known(contrast.strength.ratio),
@@ -57,7 +62,7 @@ def _numbers(pair: Pair, *, pair_count: int) -> dict[str, Any]:
         "stimulus_overlap": contrast.overlap,
         "counts": {side.name: _counts(side) for side in sides},
         "people_in_both": pair.people_in_both,
-        "over_people": all(side.data.steps.unit_kind == "people" for side in sides),
+        "over_people": pair.over_people,
         "notes": list(_notes(pair)),
     }
     return {"finding": finding(numbers, pair_count=pair_count), **numbers}
@@ -90,7 +95,7 @@ def _notes(pair: Pair) -> Iterator[str]:
         if steps.unit_kind != "people":
             yield (
                 f"{side.data.file} names fewer than {MIN_PEOPLE} participants for “{side.name}”, "
-                f"or leaves many unnamed, so the tests are over {steps.unit_kind}."
+                f"or leaves many unnamed, so the intervals are over {steps.unit_kind}."
             )
     if pair.people_in_both:
         yield (
