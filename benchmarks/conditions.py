@@ -149,7 +149,9 @@ def outcomes(data: DataSet, before: Change, after: Change) -> dict[str, float]:
     strength = first.contrast.strength.ratio
     similarity = first.contrast.place.similarity
     noise = first.contrast.noise.ratio
-    found: dict[str, float] = {"any": min(each.p_adjusted for each in comparisons) < LEVEL}
+    found: dict[str, float] = {
+        "any": min(min(each.adjusted.values()) for each in comparisons) < LEVEL
+    }
     found |= {aspect: aspect in first.differs_in for aspect in first.contrast.p_values}
     if strength and before.pull:
         found["strength ratio"] = strength.value
