@@ -17,6 +17,7 @@ from pathlib import Path
 import numpy as np
 import waitress
 
+from viewchain.app.lanes import Lanes
 from viewchain.app.web import MAX_REQUEST_BYTES, create_app
 from viewchain.app.web.site import Site
 from viewchain.experiments.design.study import Study, load_study
@@ -104,9 +105,10 @@ def _work(study: Study, pilot: Pilot, listener: socket.socket) -> None:
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     start_logging()
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # Waiting one's turn is normal.
-    app = create_app(Site.open(study, pilot))
+    site = Site.open(study, pilot)
+    app = create_app(site)
     gc.freeze()  # Or a full collection, walking every imported module, would stall all requests.
-    waitress.serve(
+    server = waitress.create_server(
         app,
         sockets=[listener],
         connection_limit=1000,
@@ -117,6 +119,9 @@ def _work(study: Study, pilot: Pilot, listener: socket.socket) -> None:
         trusted_proxy="127.0.0.1",
         trusted_proxy_headers="x-forwarded-for x-forwarded-proto",
     )
+    if site.database.is_local:  # Otherwise threads pay, by working while others wait for it.
+        server.task_dispatcher = Lanes(server.task_dispatcher)
+    server.run()
 
 
 def start_logging() -> None:

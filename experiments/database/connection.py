@@ -29,6 +29,7 @@ from viewchain.models.errors import InputError
 AnyRow = Row[*tuple[Any, ...]]
 PATIENCE_S = 20.0
 _PATIENCE_WHILE_FAILING_S = 0.1  # so that waiting requests do not use up a server's threads
+_PREPARE_AFTER = 5  # uses of a statement, as psycopg has it
 _LOCK = 0x7669_6577  # names our advisory lock in PostgreSQL
 _LOCKED = "another program has locked it. Close that program, or wait, and try again"
 _DAMAGED = "It is damaged; `viewchain restore` can put a backup in its place"
@@ -64,12 +65,11 @@ class Database:
             event.listen(self.engine, "connect", _configure_sqlite)
             self._file = self._file_now_there()
         else:
-            # A pooler such as PgBouncer hands each transaction to another backend, which would
-            # not know a prepared statement.
             arguments = {"connect_timeout": 10, "prepare_threshold": None}
             self.engine = create_engine(
                 url, connect_args=arguments, hide_parameters=True, pool_pre_ping=True
             )
+            event.listen(self.engine, "connect", self._configure_postgresql)
         # SQLite's writers wait by sleeping and retrying. Threads queue here instead.
         self._writer = threading.Lock()
         self._failing = False
@@ -80,6 +80,11 @@ class Database:
         if not path.exists():
             path.touch(0o600)
         return cls(URL.create("sqlite", database=str(path.resolve())), patience_s=patience_s)
+
+    @property
+    def is_local(self) -> bool:
+        """Whether it is on this machine, and so answers at once."""
+        return self.is_sqlite or self.url.host in (None, "localhost", "127.0.0.1", "::1")
 
     def __str__(self) -> str:
         return str(self.url.database if self.is_sqlite else self.url.set(query={}))
@@ -123,7 +128,9 @@ class Database:
                 self._failing = False
                 yield connection
         else:
-            with self._transaction(f"SET LOCAL lock_timeout = {milliseconds}") as connection:
+            with self._transaction() as connection:
+                if connection.info.get("patience_s") != patience_s:
+                    connection.exec_driver_sql(f"SET LOCAL lock_timeout = {milliseconds}")
                 yield connection
             self._failing = False
 
@@ -187,6 +194,19 @@ class Database:
             raise self._unavailable(_LOCKED) from None
         except exc.DBAPIError as error:
             raise self._unavailable(_explain(str(error.orig))) from None
+
+    def _configure_postgresql(self, connection: Any, record: Any) -> None:
+        """Save work on every transaction, if the connection has a backend of its own.
+
+        A pooler such as PgBouncer hands each transaction to another backend, which would know
+        neither a setting nor a prepared statement. It gives itself away by making up a process id.
+        """
+        (backend,) = connection.execute("SELECT pg_backend_pid()").fetchone()
+        if backend == connection.info.backend_pid:
+            connection.prepare_threshold = _PREPARE_AFTER
+            connection.execute(f"SET lock_timeout = {round(1000 * self.patience_s)}")
+            record.info["patience_s"] = self.patience_s
+        connection.commit()
 
     def _unavailable(self, cause: str) -> DatabaseUnavailableError:
         self._failing = True
