@@ -82,11 +82,11 @@ def draft(
     from viewchain.experiments.design.study import load_study
     from viewchain.experiments.running.advertising import draft_on_prolific
 
-    desk = _Prolific.of(context)
+    service = _Prolific.of(context)
     made = draft_on_prolific(
-        desk.api,
+        service.api,
         load_study(context.obj),
-        desk.store,
+        service.store,
         task,
         url=url,
         approval_rate=approval_rate,
@@ -112,12 +112,12 @@ def publish(
     """Publish a draft. Participants begin to arrive at once."""
     from viewchain.experiments.money import from_cents
 
-    desk = _Prolific.of(context)
-    study = desk.api.study(desk.study_ids([study_id])[0])
+    service = _Prolific.of(context)
+    study = service.api.study(service.study_ids([study_id])[0])
     places, reward = study["total_available_places"], from_cents(round(study["reward"]))
     typer.echo(f"{places} places at {reward}: {places * reward} before bonuses and fees.")
     confirm("Publish?", yes=yes)
-    desk.api.publish(study_id)
+    service.api.publish(study_id)
     typer.echo(f"Published {study_id}.")
 
 
@@ -126,9 +126,9 @@ def approve(context: typer.Context, studies: _Studies = None, yes: Yes = False) 
     """Approve the submissions that finished here, which pays their base pay."""
     from viewchain.experiments.people import prolific
 
-    desk = _Prolific.of(context)
-    for study_id in desk.study_ids(studies):
-        accounts = prolific.approvable(desk.listing(study_id))
+    service = _Prolific.of(context)
+    for study_id in service.study_ids(studies):
+        accounts = prolific.approvable(service.listing(study_id))
         if not accounts:
             typer.echo("Nobody is to be approved.")
             continue
@@ -138,7 +138,7 @@ def approve(context: typer.Context, studies: _Studies = None, yes: Yes = False) 
         if flagged := [each.session.row.pseudonym for each in accounts if each.session.flags]:
             typer.echo(f"With flags, which `viewchain payments --all` shows: {', '.join(flagged)}.")
         confirm("Approve?", yes=yes)
-        prolific.approve(desk.api, desk.ledger, accounts)
+        prolific.approve(service.api, service.ledger, accounts)
         typer.echo("Approved.")
 
 
@@ -147,13 +147,15 @@ def pay(context: typer.Context, studies: _Studies = None, yes: Yes = False) -> N
     """Pay bonuses, and dropouts' share of the base pay."""
     from viewchain.experiments.people import prolific
 
-    desk = _Prolific.of(context)
-    for study_id in desk.study_ids(studies):
-        accounts = prolific.payable(desk.api, desk.ledger, study_id, desk.listing(study_id))
+    service = _Prolific.of(context)
+    for study_id in service.study_ids(studies):
+        accounts = prolific.payable(
+            service.api, service.ledger, study_id, service.listing(study_id)
+        )
         print_accounts(accounts)
         if accounts:
             confirm("Pay this, plus Prolific's fees?", yes=yes)
-            charged = prolific.pay(desk.api, desk.ledger, study_id, accounts)
+            charged = prolific.pay(service.api, service.ledger, study_id, accounts)
             typer.echo(f"Paid. With fees, Prolific charges {charged}.")
 
 
@@ -162,8 +164,8 @@ def reconcile(context: typer.Context) -> None:
     """Ask Prolific what became of payouts whose outcome is unknown."""
     from viewchain.experiments.people import prolific
 
-    desk = _Prolific.of(context)
-    states = prolific.reconcile(desk.api, desk.ledger)
+    service = _Prolific.of(context)
+    states = prolific.reconcile(service.api, service.ledger)
     for payout, state in states.items():
         typer.echo(f"Payout {payout} is {state}.")
     if "sent" in states.values():
