@@ -15,6 +15,7 @@ import urllib3
 
 from viewchain.experiments.tasks import Bot, Json
 from viewchain.experiments.tasks.registry import task_class
+from viewchain.experiments.tasks.responses import encode_json
 from viewchain.models.errors import InputError
 
 _WAIT_S = 0.5
@@ -46,11 +47,11 @@ class Client:
         self._http = urllib3.PoolManager(retries=retries, timeout=60)
 
     def post(self, path: str, **body: object) -> Json:
-        headers = {"Authorization": f"Bearer {self.token}"}
+        headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
         try:
             for _ in range(1 + self._repeat()):
                 reply = self._http.request(
-                    "POST", f"{self._url}/api/{path}", json=body, headers=headers
+                    "POST", f"{self._url}/api/{path}", body=encode_json(body), headers=headers
                 )
             answer = reply.json()
         except urllib3.exceptions.HTTPError:

@@ -6,8 +6,9 @@ _MILLION = 10**6
 
 
 def trial_bonus(max_bonus: Decimal, trials: int, credit: float) -> int:
-    """A trial's bonus in millionths. Rounded down, so that no sum exceeds ``max_bonus``."""
-    return int(max_bonus * _MILLION * Decimal(credit) / trials)
+    """A trial's bonus in millionths. No sum exceeds ``max_bonus``, whatever credit a task gives."""
+    share = min(float(credit), 1) if credit > 0 else 0
+    return int(max_bonus * _MILLION * Decimal(share) / trials)
 
 
 def amount(millionths: int) -> Decimal:

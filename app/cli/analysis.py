@@ -82,7 +82,9 @@ def analyze(
         str | None,
         typer.Option(metavar="N|best", help="How many modes to find: 6, or on a circle the best."),
     ] = None,
-    bootstrap: Annotated[int, typer.Option(help="Samples of the chains.")] = defaults.BOOTSTRAP,
+    bootstrap: Annotated[
+        int, typer.Option(help="Samples of the chains; 100 or more.")
+    ] = defaults.BOOTSTRAP,
     rotations: Annotated[
         int, typer.Option(help="Random rotations for each test.")
     ] = defaults.ROTATIONS,

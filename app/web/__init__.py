@@ -9,6 +9,7 @@ from flask import Flask, Response, render_template, request
 from viewchain.app.web import api, dashboard, login, pages
 from viewchain.app.web.site import Site
 from viewchain.experiments.database.connection import DatabaseUnavailableError
+from viewchain.experiments.tasks.responses import plain
 
 MAX_REQUEST_BYTES = 256_000
 _HEADERS = {
@@ -28,6 +29,7 @@ def create_app(site: Site) -> Flask:
         "viewchain.app", static_folder=str(files("viewchain.static")), static_url_path="/static"
     )
     app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
+    app.json.default = plain  # type: ignore[attr-defined]
     app.extensions["site"] = site
     login.install(app, site)
     for blueprint in (pages.blueprint, api.blueprint, dashboard.blueprint):

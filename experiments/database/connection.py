@@ -24,6 +24,7 @@ from sqlalchemy import (
 )
 
 from viewchain.experiments.database.tables import facts
+from viewchain.experiments.tasks.responses import encode_json
 from viewchain.models.errors import InputError
 
 AnyRow = Row[*tuple[Any, ...]]
@@ -59,16 +60,15 @@ class Database:
         self.is_sqlite = url.get_backend_name() == "sqlite"
         self.patience_s = patience_s or PATIENCE_S
         # A failed statement is logged, and must not take anyone's answers with it.
+        options: dict[str, Any] = {"hide_parameters": True, "json_serializer": encode_json}
         if self.is_sqlite:
             arguments: dict[str, Any] = {"timeout": self.patience_s, "isolation_level": None}
-            self.engine = create_engine(url, connect_args=arguments, hide_parameters=True)
+            self.engine = create_engine(url, connect_args=arguments, **options)
             event.listen(self.engine, "connect", _configure_sqlite)
             self._file = self._file_now_there()
         else:
             arguments = {"connect_timeout": 10, "prepare_threshold": None}
-            self.engine = create_engine(
-                url, connect_args=arguments, hide_parameters=True, pool_pre_ping=True
-            )
+            self.engine = create_engine(url, connect_args=arguments, pool_pre_ping=True, **options)
             event.listen(self.engine, "connect", self._configure_postgresql)
         # SQLite's writers wait by sleeping and retrying. Threads queue here instead.
         self._writer = threading.Lock()

@@ -83,7 +83,7 @@ def _only(condition: Any) -> dict[str, Any]:
     return {"sqlite_where": condition, "postgresql_where": condition}
 
 
-# The study's id, the key that signs cookies, and the time of the last health check.
+# The study's id, the key that signs cookies, each task's conditions, and the last health check.
 facts = Table("facts", metadata, Column("name", Text, primary_key=True), _required("value", Text))
 
 offers = Table(

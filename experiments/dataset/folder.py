@@ -80,9 +80,18 @@ class DataSet:
     def objects(self, wanted: Sequence[str] = ()) -> list[str]:
         """Return all keys, or those that are wanted. An object's name means all its conditions."""
         keys = sorted({*self.memory, *self.trials, *self.naming, *self.canonical})
-        known = {*keys, *(self.group(key).object for key in keys)}
+        names = {key: self._names_for(key) for key in keys}
+        known = {name for own in names.values() for name in own}
         chosen = {choose(name, known, f"object in {self.folder}") for name in wanted} or known
-        return [key for key in keys if key in chosen or self.group(key).object in chosen]
+        return [key for key in keys if names[key] & chosen]
+
+    def _names_for(self, key: str) -> set[str]:
+        """Where naming has conditions of its own, one of memory stands for all its keys."""
+        group = self.group(key)
+        names = {key, group.object}
+        if group.memory_condition:
+            names.add(f"{group.object}/{group.memory_condition}")
+        return names
 
 
 def mesh_path(folder: Path, name: str) -> Path:

@@ -32,7 +32,15 @@ def read_task(
     """Return a task with the settings of its own table, and each of its conditions."""
     name = task_class.name
     shared = require_table(table, path=path, at=name)
-    tables = require_table(shared.pop("conditions", {}), path=path, at=f"{name}.conditions")
+    tables = shared.pop("conditions", {})
+    if not isinstance(tables, dict) or not all(isinstance(each, dict) for each in tables.values()):
+        raise InputError(
+            f"{path}: each condition of {name} needs a table of its own, with a name and single "
+            f"brackets, such as [{name}.conditions.short]"
+        )
+    for key, value in shared.items():
+        if isinstance(value, dict) and key not in {*task_class.model_fields, "condition"}:
+            raise InputError(f"{path}: [{name}.{key}] is unknown; is it [{name}.conditions.{key}]?")
     task = _settings(task_class, shared, kind=kind, path=path, at=name, other_keys=["conditions"])
     if len(tables) > MAX_CONDITIONS:
         raise InputError(f"{path}: {name} has more than the limit of {MAX_CONDITIONS} conditions")
@@ -53,7 +61,7 @@ def _read_condition(
             f"{path}: [{at}] needs another name: a word of up to 40 letters, digits and _, such "
             "as short or 1s"
         )
-    changes = require_table(table, path=path, at=at)
+    changes = dict(table)
     changes |= require_table(changes.pop("text", {}), path=path, at=f"{at}.text")
     blanks = task_blanks(task, kind)
     del blanks[advert_key(task.name)]  # People read that before they have a condition.

@@ -107,7 +107,8 @@ def _kind_and_meshes(objects: Sequence[str]) -> tuple[StimulusKind, list[str]]:
 
 def _study_toml(tasks: list[Task], kind: StimulusKind) -> str:
     tables = [_table(task.name, task) for task in tasks]
-    if kind.has_meshes:
+    shows_stimuli = any(task.kind for task in tasks)
+    if shows_stimuli and kind.has_meshes:
         tables.append(_table("display", Display()))
     terms = [
         f"[recruitment.{task.name}]\n"
@@ -117,7 +118,7 @@ def _study_toml(tasks: list[Task], kind: StimulusKind) -> str:
     defaults = Settings()
     return Template((DEFAULTS / "study.toml").read_text("utf-8")).substitute(
         id=secrets.token_hex(8),
-        title=f"A study of {kind.plural}",
+        title=f"A study of {kind.plural}" if shows_stimuli else "A study",
         currency=defaults.currency,
         lease_minutes=_as_toml(defaults.lease_minutes),
         stimulus=kind.name,

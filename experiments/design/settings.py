@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 from importlib.resources import files
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import (
     AfterValidator,
@@ -28,6 +28,12 @@ MAX_ANSWER_CHARACTERS = 2000
 
 def _known_stimulus(name: str) -> str:
     return choose(name, STIMULUS_KINDS, "stimulus")
+
+
+def _some_names(names: Any) -> Any:
+    if not names or not isinstance(names, list | tuple):
+        raise ValueError('list at least one task, in brackets, such as ["memory", "naming"]')
+    return names
 
 
 def _usable_code(code: str) -> str:
@@ -78,7 +84,7 @@ class Settings(_Table):
     currency: Annotated[str, StringConstraints(to_upper=True, pattern="^[A-Za-z]{3}$")] = "USD"
     lease_minutes: float = Field(5, gt=0, le=1440)
     stimulus: Annotated[str, AfterValidator(_known_stimulus)] = VIEWS_3D.name
-    tasks: tuple[str, ...] | None = Field(None, min_length=1)  # None for `DEFAULT_TASKS`
+    tasks: Annotated[tuple[str, ...] | None, BeforeValidator(_some_names)] = None  # `DEFAULT_TASKS`
     display: Display = Display()
     recruitment: Recruitment = Recruitment()
     questions: tuple[Question, ...] = Field((), max_length=30)

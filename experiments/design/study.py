@@ -155,6 +155,8 @@ def _read_study_toml(path: Path) -> tuple[Settings, dict[str, HostedTask]]:
     task_tables = {name: content.pop(name) for name in installed if name in content}
     terms_tables = {name: recruitment.pop(name) for name in installed if name in recruitment}
 
+    if "conditions" in content:
+        raise InputError(f"{path}: conditions belong to a task, as in [memory.conditions.short]")
     # First the list of tasks, since one that is not installed would leave its tables unexplained.
     listed = {key: content[key] for key in ("stimulus", "tasks") if key in content}
     task_classes = _task_classes(validate(Settings, listed, path=path), path)

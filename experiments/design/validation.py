@@ -42,4 +42,5 @@ def _explain(error: Any, model: Any, at: str, other_keys: Collection[str]) -> st
     *steps, _ = error["loc"]
     for step in steps:
         model = get_args(model)[0] if isinstance(step, int) else model.model_fields[step].annotation
-    return unknown_key(key, [*model.model_fields, *([] if steps else other_keys)])
+    fields = [name for name in model.model_fields if name != "stimulus_kind"]
+    return unknown_key(key, [*fields, *([] if steps else other_keys)])

@@ -72,7 +72,7 @@ def find_columns(
     if missing:
         raise MissingColumnError(
             f"{path} has no column {', '.join(missing)}. It needs {', '.join(required)}; "
-            + describe_header(keys)
+            + describe_header(headings)
         )
     for column, key in found.items():
         if keys.count(key) > 1:

@@ -3,6 +3,7 @@
 An edit to the design starts a new batch, so that answers to different questions never mix.
 """
 
+import json
 import math
 import time
 from dataclasses import dataclass, replace
@@ -11,7 +12,7 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Connection, select
 
-from viewchain.experiments.database.connection import add, change
+from viewchain.experiments.database.connection import add, change, get_fact, set_fact
 from viewchain.experiments.database.tables import Cohort, batches, meshes
 from viewchain.experiments.design.conditions import Condition
 from viewchain.experiments.design.stored import Design
@@ -82,11 +83,23 @@ def open_batches(
 ) -> list[Batch]:
     """Return a task's batches under the study's present design, one an object and condition."""
     hosted = study.tasks[task]
+    names = [condition.name for condition in hosted.conditions]
+    set_fact(connection, _conditions_fact(task, cohort), json.dumps(names))
     return [
         _open_batch(connection, study, condition, object_name, cohort, rng)
         for object_name in study.objects_of(hosted.task)
         for condition in hosted.conditions
     ]
+
+
+def is_of_present_condition(connection: Connection, batch: Batch) -> bool:
+    """Return False if a batch's condition has since been renamed or removed."""
+    names = get_fact(connection, _conditions_fact(batch.task.name, batch.cohort))
+    return not batch.condition or names is None or batch.condition in json.loads(names)
+
+
+def _conditions_fact(task: str, cohort: Cohort) -> str:
+    return f"conditions of {task}, {cohort}"
 
 
 def _open_batch(

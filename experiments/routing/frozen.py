@@ -53,6 +53,8 @@ def _changes_to_batch(study: Study, condition: Condition, batch: Batch) -> list[
             changes.append(
                 f"the mesh of {batch.object} differs; `viewchain export` has the old one"
             )
+        elif (text_key := key.removesuffix(" in text.toml")) in condition.text:
+            changes.append(f"{task.name}.conditions.{condition.name}.{text_key} was {was!s:.400}")
         else:
             changes.append(f"{key} was {was!s:.400}{where}")
     if task.growable and task.chain_count < batch.task.chain_count:

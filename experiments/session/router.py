@@ -87,7 +87,7 @@ class Visit:
         if not self.standing.assigned:
             return None
         trial = self.trial(self.standing.assigned)
-        waits = self.batch.task.resumable and trial.stimulus and not trial.response
+        waits = self.batch.task.resumable and not trial.response and not _is_erased(trial)
         return trial if waits or trial.status == Status.LIVE else None
 
 
@@ -289,13 +289,18 @@ class Router:
     def _judge(self, visit: Visit, trial: AnyRow, response: Any) -> Verdict:
         task = visit.batch.task
         try:
-            if trial.stimulus:
+            if not _is_erased(trial):
                 return task.judge(trial.stimulus, response)
             # Its stimulus was erased with a withdrawn consent, which is not this person's fault.
             verdict = task.judge(task.stimulus(task.random_payload(self._rng), self._rng), response)
             return replace(verdict, payload={}, credit=1, feedback={"unscored": True})
         except ValueError as error:
             raise Refused("invalid", str(error)) from None
+
+
+def _is_erased(trial: AnyRow) -> bool:
+    """Whether its stimulus came from someone who has withdrawn. A task's own may be empty too."""
+    return not trial.stimulus and trial.chain_id is not None and trial.parent_id is None
 
 
 def _note_work(visit: Visit, trial: AnyRow) -> None:

@@ -1,5 +1,6 @@
 """Serial reproduction of anything that a few numbers or words describe."""
 
+from decimal import Decimal
 from typing import ClassVar
 
 from pydantic import Field
@@ -7,6 +8,7 @@ from pydantic import Field
 from viewchain.experiments.dataset.limits import MAX_CHAINS, MAX_ITERATION
 from viewchain.experiments.tasks.base import Task
 from viewchain.experiments.tasks.responses import Json
+from viewchain.experiments.tasks.setting_types import Money
 
 
 class ChainedTask(Task):
@@ -23,6 +25,7 @@ class ChainedTask(Task):
 
     chains: int = Field(100, ge=1, le=MAX_CHAINS, description="")
     iterations: int = Field(10, ge=1, le=MAX_ITERATION, description="")
+    max_bonus: Money = Field(Decimal(0), description="the most that one participant can earn")
 
     @property
     def chain_count(self) -> int:

@@ -4,6 +4,8 @@ Each response that is wanted is a chain of one step, so the router keeps count o
 replaces dropouts, as it does in any task.
 """
 
+from typing import ClassVar
+
 import numpy as np
 from pydantic import Field
 
@@ -12,8 +14,13 @@ from viewchain.experiments.tasks.responses import Json
 
 
 class OneTrialTask(Task):
-    """A task of one question, whose answers do not build on one another."""
+    """A task of one question, whose answers do not build on one another.
 
+    Its responses and payloads have the keys in `payload_keys`, and its tables follow from those.
+    """
+
+    minutes = 2
+    payload_keys: ClassVar[tuple[str, ...]]
     growable = ("responses",)
     first_row = 1
     independent_responses = True
@@ -35,3 +42,15 @@ class OneTrialTask(Task):
 
     def random_payload(self, rng: np.random.Generator) -> Json:
         return {}
+
+    def table_columns(self) -> tuple[str, ...]:
+        return self.payload_keys
+
+    def rows(self, chain: int, iteration: int, payload: Json) -> list[Json]:
+        return [payload]
+
+    def trial_columns(self) -> tuple[str, ...]:
+        return self.payload_keys
+
+    def trial_cells(self, stimulus: Json, response: Json | None, setup: Json) -> Json:
+        return response or {}

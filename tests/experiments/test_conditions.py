@@ -7,6 +7,7 @@ from tests.conftest import csv_rows, sqlite_only
 from tests.experiments.lab import PROLIFIC, assert_chains_whole, prolific_ids
 from tests.experiments.payments.mock_prolific import MockProlific
 from tests.experiments.test_admission import refusal
+from viewchain.experiments.dataset import read_dataset
 from viewchain.experiments.design.creation import create_study, edit_settings
 from viewchain.experiments.design.study import load_study
 from viewchain.models import InputError
@@ -105,6 +106,23 @@ def test_a_pilot_from_before_the_conditions_is_not_exported_with_them(make_lab, 
     assert {row["condition"] for row in csv_rows(tmp_path / "memory.csv")} == set(CONDITIONS)
 
 
+def test_a_condition_that_has_left_a_pilot_is_not_exported_with_the_rest(lab, run, tmp_path):
+    lab.fill("memory")
+    lab.edit("conditions.glimpse]", "conditions.glance]")
+    lab.fill("memory")
+    assert "glimpse" in run("export", lab.folder, "--out", tmp_path).split("Not in it")[1]
+    assert {row["condition"] for row in csv_rows(tmp_path / "memory.csv")} == {"glance", "stare"}
+
+
+@sqlite_only
+def test_a_condition_of_memory_can_be_chosen_when_naming_has_its_own(make_lab, run, tmp_path):
+    lab = make_lab(memory={"conditions": CONDITIONS}, naming={"conditions": {"a": {}, "b": {}}})
+    lab.fill("memory")
+    lab.fill("naming")
+    run("export", lab.folder, "--out", tmp_path)
+    assert read_dataset(tmp_path).objects(["shoe/stare"]) == ["shoe/stare+a", "shoe/stare+b"]
+
+
 def test_the_matching_control_is_a_condition_like_any_other(make_lab, run, tmp_path):
     lab = make_lab(memory={"chains": 20, "conditions": {"usual": {}, "seen": {"matching": True}}})
     lab.fill("memory", bot=True)
@@ -153,7 +171,7 @@ def test_an_advert_is_true_of_every_condition(make_lab, run, monkeypatch):
             "exposure_ms = 900",
             "exposure_ms was 1000, in the condition glimpse",
         ),
-        ("Quick!", "Hurry!", "memory_look in text.toml was Quick!"),
+        ("Quick!", "Hurry!", "memory.conditions.glimpse.memory_look was Quick!"),
         ("conditions.stare]", "conditions.gaze]", "its conditions were glimpse, stare"),
         ('tasks = ["memory", ', "tasks = [", "memory is no longer in `tasks`"),
     ],
@@ -185,7 +203,10 @@ def test_text_may_also_stand_in_a_table_of_its_own(tmp_path):
         ('[memory.conditions.a]\nmemory_look = "{x}"', "conditions.a.memory_look has {x}"),
         ('[memory.conditions.a]\nadvert_memory = "x"', "advert_memory is not a known key"),
         ("[memory.condition.a]", "did you mean conditions"),
-        ("[memory.conditions]\nexposure_ms = 1", "conditions.exposure_ms must be a table"),
+        ("[memory.conditions]\nexposure_ms = 1", "needs a table of its own"),
+        ("[[memory.conditions]]", "needs a table of its own"),
+        ("[memory.short]", "is it .memory.conditions.short"),
+        ("[conditions.short]", "conditions belong to a task"),
         ('[memory.conditions."a/b"]', "needs another name"),
         ("[memory.conditions.1]", "needs another name"),
         ("[memory.conditions.a]\n[memory.conditions.A]", "is there twice"),

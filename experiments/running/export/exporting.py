@@ -10,7 +10,7 @@ from viewchain.experiments.database.tables import Cohort
 from viewchain.experiments.design.study import is_study
 from viewchain.experiments.files.names import choose
 from viewchain.experiments.files.output import staged
-from viewchain.experiments.routing.batches import Batch
+from viewchain.experiments.routing.batches import Batch, is_of_present_condition
 from viewchain.experiments.routing.progress import Progress, progress
 from viewchain.experiments.running.export import choosing
 from viewchain.experiments.running.export.writing import write_data_set
@@ -58,14 +58,16 @@ def export(
         available = _with_people(connection)
         if batch_ids:
             return _write(connection, choosing.numbered(available, batch_ids), available, out)
-        return _write(connection, choosing.latest(available, cohort), available, out)
+        chosen = choosing.latest(_of_present_conditions(connection, available), cohort)
+        return _write(connection, chosen, available, out)
 
 
 def export_task(database: Database, out: Path, task: str, *, cohort: str | None = None) -> Exported:
     """Write the fullest design of a task that shows no object, with all of its conditions."""
     with database.read() as connection:
         available = _with_people(connection)
-        return _write(connection, choosing.fullest(available, task, cohort), available, out)
+        chosen = choosing.fullest(_of_present_conditions(connection, available), task, cohort)
+        return _write(connection, chosen, available, out)
 
 
 def export_every_design(database: Database, out: Path, cohort: Cohort) -> None:
@@ -76,7 +78,7 @@ def export_every_design(database: Database, out: Path, cohort: Cohort) -> None:
     with database.read() as connection:
         available = _with_people(connection)
         together: list[Batch] = []
-        for each in choosing.latest(available, cohort):
+        for each in choosing.latest(_of_present_conditions(connection, available), cohort):
             if not any(choosing.clash(each.batch, other) for other in together):
                 together.append(each.batch)
         data_sets = {str(cohort): together}
@@ -90,6 +92,20 @@ def export_every_design(database: Database, out: Path, cohort: Cohort) -> None:
 
 def _with_people(connection: Connection) -> list[Progress]:
     return [each for each in progress(connection) if each.participants]
+
+
+def _of_present_conditions(connection: Connection, available: list[Progress]) -> list[Progress]:
+    """A condition that has left a pilot was never randomised against those that came after it.
+
+    If a task has data from no other, they stay.
+    """
+    present = [each for each in available if is_of_present_condition(connection, each.batch)]
+    superseded = {(e.batch.task.name, e.batch.cohort) for e in present if e.batch.condition}
+    return [
+        each
+        for each in available
+        if each in present or (each.batch.task.name, each.batch.cohort) not in superseded
+    ]
 
 
 def _write(

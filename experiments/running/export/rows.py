@@ -17,7 +17,7 @@ from viewchain.experiments.database.tables import (
 )
 from viewchain.experiments.people.roster import Session
 from viewchain.experiments.routing.batches import Batch
-from viewchain.experiments.tasks import Json
+from viewchain.experiments.tasks import Json, Response
 
 
 def labels(batch: Batch) -> Json:
@@ -100,6 +100,7 @@ def trial_rows(connection: Connection, batch: Batch) -> Iterator[Json]:
         yield {
             **labels(batch),
             **(trial.feedback or {}),
+            **{key: (trial.response or {}).get(key) for key in Response.model_fields},
             **batch.task.trial_cells(trial.stimulus, trial.response, trial.setup),
             "participant": trial.pseudonym,
             "trial": trial.number,

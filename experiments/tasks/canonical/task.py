@@ -18,7 +18,6 @@ class _Pose(Response):
 
 class Canonical(OneTrialTask, ViewTask):
     name = "canonical"
-    minutes = 2
     stimulus_kinds = (VIEWS_3D.name,)
     picture_caption = "the views chosen"
 

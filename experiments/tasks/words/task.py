@@ -27,6 +27,7 @@ class _List(Response):
 class Words(OneTrialTask):
     name = "words"
     minutes = 4
+    payload_keys = ("words",)
     drills_words = True
 
     responses: int = Field(50, ge=1, le=100_000, description="lists, one a participant")
@@ -49,9 +50,6 @@ class Words(OneTrialTask):
 
     def rows(self, chain: int, iteration: int, payload: Json) -> list[Json]:
         return [{"word": word, "word_position": n} for n, word in enumerate(payload["words"], 1)]
-
-    def trial_columns(self) -> tuple[str, ...]:
-        return ("words",)
 
     def trial_cells(self, stimulus: Json, response: Json | None, setup: Json) -> Json:
         return response | {"words": "; ".join(response["words"])} if response else {}

@@ -168,6 +168,8 @@ def analyze_views(
         thin = [each.left_out["chains"] for each in found if each.name in data.memory]
         thin += [each.left_out["names"] for each in found if each.name in data.naming]
         thin += [each.left_out["the prior"] for each in found if "the prior" in each.left_out]
+        if data.unread and not thin:
+            thin = ["it has no memory or naming data that can be read, and no other task's are."]
         reasons = "\n".join([*thin, *data.unread.values()])
         raise InputError(
             f"cannot analyse {data.folder}: "
