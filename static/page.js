@@ -3,6 +3,7 @@
 /** @param {string} id */
 export const element = (id) => document.getElementById(id);
 
+const DOUBLE_CLICK_MS = 500;
 const ASK_AGAIN_MS = 10_000;
 const WARN_AT_INTERRUPTIONS_LEFT = 5;
 
@@ -51,7 +52,7 @@ export async function pause(message, warning = "") {
   tell(message);
   Object.assign(element("message-warning"), { textContent: warning, hidden: !warning });
   element("message-next").hidden = false;
-  await pressed(element("message-next"), { enter: true });
+  await pressedAfresh(element("message-next"), { enter: true });
 }
 
 /**
@@ -97,6 +98,18 @@ export function pressed(button, { enter = false, signal } = {}) {
     };
     if (enter) addEventListener("keydown", onKey, options);
   }).finally(() => over.abort());
+}
+
+/**
+ * Wait for a button that has just appeared, perhaps under the second half of a double click.
+ * @param {HTMLButtonElement} button
+ * @param {{enter?: boolean}} options As for `pressed`.
+ */
+export async function pressedAfresh(button, options) {
+  button.disabled = true;
+  await new Promise((resolve) => setTimeout(resolve, DOUBLE_CLICK_MS));
+  button.disabled = false;
+  return pressed(button, options);
 }
 
 /** The value of a response's `input`. @param {Set<string>} devices */

@@ -70,6 +70,16 @@ export class Server {
     keep("browser", null);
   }
 
+  /**
+   * Work that is not sent yet. It outlasts a reload, and only this person ever gets it back.
+   * @param {string} name
+   * @returns {import("./storage.js").Draft}
+   */
+  draft(name) {
+    const key = `${this.#key} draft of ${name}`;
+    return { recall: () => recall(key), keep: (value) => keep(key, value) };
+  }
+
   /** @param {Record<string, string>} [answers] To the closing questions, once they are asked. */
   complete(answers) {
     return this.#post("complete", { answers });

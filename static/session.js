@@ -1,9 +1,9 @@
 /** A participant's visit: consent, instructions, trials and completion. */
 
 import { finish } from "./completion.js";
-import { config, element, interruptionWarning, pressed, show, tell, text, whenOpen } from "./page.js";
+import { config, element, interruptionWarning, pressed, pressedAfresh, show, tell, text, whenOpen } from "./page.js";
 import { Refusal, Server } from "./server.js";
-import { Trials } from "./trials.js";
+import { TRIAL_DRAFT, Trials } from "./trials.js";
 
 const link = new URLSearchParams(location.search);
 const known = [...config.id_parameters, "object"].filter((name) => link.has(name));
@@ -34,12 +34,13 @@ async function visit() {
   if (!progress.outcome) {
     const loading = session.stimulus && openViewer(session);
     element("instructions-text").innerHTML = session.instructions; // made safe by the server
-    element("welcome-back").hidden = !(progress.practised || progress.answered || interruptionWarning(progress));
+    const begun = progress.practised || progress.answered || server.draft(TRIAL_DRAFT).recall();
+    element("welcome-back").hidden = !(begun || interruptionWarning(progress));
     element("welcome-back").textContent = `${text("welcome_back")} ${interruptionWarning(progress)}`;
     element("payment-note").hidden = !session.payment_code;
     if (resumed) offerNewStart();
     show("instructions");
-    await pressed(element("start"));
+    await pressedAfresh(element("start"));
     tell(text("loading"));
     progress = await new Trials(server, session, await loading, task).run();
   }
@@ -71,6 +72,7 @@ function offerNewStart() {
   for (const button of document.querySelectorAll(".again")) {
     button.hidden = config.id_parameters.some((name) => link.has(name));
     button.onclick = () => {
+      if (!confirm(text("again_confirm"))) return;
       server.forget();
       location.reload();
     };

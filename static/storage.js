@@ -1,5 +1,7 @@
 /** What outlasts a reload. A browser that blocks storage can still take part, but not resume. */
 
+/** @typedef {{recall: () => any, keep: (value: any) => any}} Draft Keeping null ends it. */
+
 /** @param {string} key */
 export function recall(key) {
   try {

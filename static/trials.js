@@ -1,6 +1,6 @@
 /** The run of trials, whatever the task: progress, interruptions, leases and feedback. */
 
-import { config, element, interruptionWarning, money, pause, pressed, show, tell, text, whenOpen } from "./page.js";
+import { config, element, interruptionWarning, money, pause, pressedAfresh, show, tell, text, whenOpen } from "./page.js";
 import { Refusal } from "./server.js";
 
 /**
@@ -20,6 +20,7 @@ import { Refusal } from "./server.js";
  * @property {object} settings The task's table of study.toml.
  * @property {object} setup What was drawn once for this participant.
  * @property {Viewer | null} viewer Null in a task that shows none of the study's stimuli.
+ * @property {import("./storage.js").Draft} draft For work in this trial that should outlast a reload.
  * @property {AbortSignal} signal Aborted when the trial ends, in any way.
  */
 
@@ -31,7 +32,7 @@ import { Refusal } from "./server.js";
  * @property {boolean} [turnable] Whether the participant turns the stimulus, within a ring.
  */
 
-const DOUBLE_CLICK_MS = 400;
+export const TRIAL_DRAFT = "a trial";
 const REPORT_WORK_WITHIN_MS = 30_000;
 
 export class Trials {
@@ -103,7 +104,8 @@ export class Trials {
       check();
     });
     this.#renewOnActivity(trial, options);
-    const context = { stimulus: trial.stimulus, settings, setup, viewer: this.viewer, ...options };
+    const draft = draftOf(this.server, trial);
+    const context = { stimulus: trial.stimulus, settings, setup, viewer: this.viewer, draft, ...options };
     try {
       const answered = this.task.run(context).then((response) => ({ response }));
       return await Promise.race([interrupted, answered]);
@@ -131,6 +133,7 @@ export class Trials {
   async #submit(trial, response) {
     const sentAt = Date.now();
     const { feedback, next } = await whenOpen(() => this.server.answer(trial.number, response));
+    this.server.draft(TRIAL_DRAFT).keep(null);
     if (!next) throw new Refusal("elsewhere");
     this.#held = next.trial;
     this.#showBonus(next);
@@ -151,9 +154,7 @@ export class Trials {
     element("trial").dataset.phase = feedback.hit ? "hit" : "miss";
     show("trial");
     next.textContent = text("next_trial");
-    await new Promise((resolve) => setTimeout(resolve, DOUBLE_CLICK_MS));
-    next.disabled = false;
-    await pressed(next, { enter: true });
+    await pressedAfresh(next, { enter: true });
     next.disabled = true;
   }
 
@@ -174,4 +175,14 @@ export class Trials {
     const amount = money(bonus, this.session.currency);
     element("bonus").textContent = text("bonus_so_far", { amount });
   }
+}
+
+/** What was kept for another trial is not given back. @returns {import("./storage.js").Draft} */
+function draftOf(server, trial) {
+  const draft = server.draft(TRIAL_DRAFT);
+  const of = JSON.stringify([trial.number, trial.stimulus]);
+  return {
+    recall: () => (draft.recall()?.of === of ? draft.recall().work : null),
+    keep: (work) => draft.keep({ of, work }),
+  };
 }

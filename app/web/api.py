@@ -84,6 +84,7 @@ def resume() -> Json:
     batch, setup, progress = site().router.resume(_token(), _body(_Page).page)
     with site().router.visit(_token()) as visit:
         payment_code = completion.payment_code(visit)
+        is_paid = completion.is_paid(visit)
     design, task = batch.design, batch.task
     # A later release of the task may have texts that the stored design lacks.
     text = task_text(type(task), task.kind or site().study.kind) | design.text
@@ -101,6 +102,7 @@ def resume() -> Json:
         "setup": setup,
         "progress": progress,
         "payment_code": payment_code,
+        "is_paid": is_paid,
     }
 
 

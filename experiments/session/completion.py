@@ -3,10 +3,13 @@
 from viewchain.experiments.database.connection import change
 from viewchain.experiments.database.tables import FINISHED, participants
 from viewchain.experiments.design.recruiters import RECRUITERS
+from viewchain.experiments.design.settings import MAX_ANSWER_CHARACTERS, Question
 from viewchain.experiments.recruitment.offers import get_offer
 from viewchain.experiments.refusals import Refused
 from viewchain.experiments.session.router import Visit
 from viewchain.experiments.tasks import Json
+
+_MOST_OF_ALL_TABS = 3 * MAX_ANSWER_CHARACTERS
 
 
 def complete(visit: Visit, answers: dict[str, str] | None) -> Json:
@@ -21,16 +24,17 @@ def complete(visit: Visit, answers: dict[str, str] | None) -> Json:
     if outcome not in FINISHED:  # They are paid for their share, so a code would pay them twice.
         return {"debrief": offer.debrief, "code": None, "url": None}
 
-    if offer.questions and participant.closing is None:
-        if answers is None:
-            return {"questions": [question.model_dump() for question in offer.questions]}
+    if offer.questions and participant.closing is None and answers is None:
+        return {"questions": [question.model_dump() for question in offer.questions]}
+    if offer.questions and answers is not None:
         asked = {question.name: question for question in offer.questions}
         answers = {name: answer for name, answer in answers.items() if answer.strip()}
         if not all(
             name in asked and asked[name].allows(answer) for name, answer in answers.items()
         ):
             raise Refused("invalid", "an answer is too long, or not one of its question's choices")
-        change(visit.connection, participants, participant.id, closing=answers)
+        closing = _merged(participant.closing or {}, answers, asked)
+        change(visit.connection, participants, participant.id, closing=closing)
 
     # Someone who tried a pilot without a recruiter's link must not learn its code.
     recruited = participant.recruiter == offer.recruiter
@@ -44,9 +48,27 @@ def complete(visit: Visit, answers: dict[str, str] | None) -> Json:
     }
 
 
+def _merged(
+    earlier: dict[str, str], later: dict[str, str], asked: dict[str, Question]
+) -> dict[str, str]:
+    """A second tab adds to what the first said. Of two choices, the first stands."""
+    merged = later | earlier
+    for name in earlier.keys() & later.keys():
+        both = f"{earlier[name]}\n{later[name]}"
+        is_new = not asked[name].choices and later[name] not in earlier[name]
+        if is_new and len(both) <= _MOST_OF_ALL_TABS:
+            merged[name] = both
+    return merged
+
+
+def is_paid(visit: Visit) -> bool:
+    """Return whether the session pays any money, as one for course credit does not."""
+    offer = get_offer(visit.connection, visit.participant.offer_id)
+    return bool(offer.terms.base_pay or visit.batch.task.max_bonus)
+
+
 def payment_code(visit: Visit) -> str | None:
     """Return the code under which someone is paid, if no recruiter knows who they are."""
     offer = get_offer(visit.connection, visit.participant.offer_id)
     by_plain_link = visit.participant.recruiter == offer.recruiter == "link"
-    is_paid = offer.terms.base_pay or visit.batch.task.max_bonus
-    return visit.participant.code if by_plain_link and is_paid else None
+    return visit.participant.code if by_plain_link and is_paid(visit) else None

@@ -14,7 +14,7 @@ def seen(page, count):
     """The item in view at a step, as a radius and an angle."""
     page.wait_for_function(
         "count => document.querySelector('#count').textContent.startsWith(count)"
-        " && document.querySelector('#item path')",
+        " && document.querySelector('#trial').dataset.phase !== 'blank'",
         arg=count,
     )
     x, y = map(
@@ -38,6 +38,7 @@ def take_part(person, url, name, reload_at=None):
         if number == reload_at:
             seen(page, f"Picture {number} ")
             page.reload()
+            expect(page.locator("#welcome-back")).to_be_visible()
             page.click("#start")
         page.keyboard.press(words[name(*seen(page, f"Picture {number} "))][0].lower())
     expect(page.locator("#done")).to_be_visible()

@@ -96,6 +96,9 @@ def test_two_people_at_one_computer_are_two_participants(live, visitor, stored):
 def test_and_so_they_are_on_a_plain_link(live, visitor, stored):
     person = visitor().begin(live(recruitment={}, naming={"trials_per_participant": 1}) + "/naming")
     person.choose("top")
+    person.page.click(".again:visible")  # A dialog is dismissed unless it is handled.
+    expect(person.page.locator("#code")).to_be_visible()
+    person.page.once("dialog", lambda dialog: dialog.accept())
     person.page.click(".again:visible")
     expect(person.page.locator("#agree")).to_be_visible()
     person.begin(person.page.url).wait("respond")

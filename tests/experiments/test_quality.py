@@ -62,9 +62,12 @@ def test_closing_answers_are_stored_once_and_exported_as_text(make_lab, tmp_path
     person = lab.join().work()
     assert [question["name"] for question in person.complete()["questions"]] == ["hand", "comments"]
     end = person.complete({"hand": "", "comments": '=HYPERLINK("x")'})
-    assert person.complete({"hand": "left"}) == person.complete() == end
+    assert person.complete({"comments": '=HYPERLINK("x")'}) == person.complete() == end
     export(lab.database, tmp_path)
     assert [row["answer"] for row in table(tmp_path / "questions.csv")] == ['\'=HYPERLINK("x")']
+    person.complete({"hand": "left"})  # from another tab
+    person.complete({"hand": "right"})
+    assert person.session.row.closing == {"hand": "left", "comments": '=HYPERLINK("x")'}
 
 
 def test_the_matching_control_is_marked_in_the_data(make_lab, tmp_path):

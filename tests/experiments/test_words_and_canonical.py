@@ -134,3 +134,10 @@ def test_every_paid_canonical_answer_counts_once(make_lab, run, tmp_path, upset,
     theirs = [row["qx"] for row in rows if row["participant"] == person.session.row.pseudonym]
     assert theirs == ["0.6"] and len(rows) == 1 + place_taken
     assert person.session.state == "completed"
+
+
+def test_punctuation_is_no_word(make_lab):
+    person = make_lab(**SMALL).join("words")
+    response = {"words": [".", "..", "-", "top"], "response_ms": 9000, "input": "keyboard"}
+    with pytest.raises(Refused, match="needs 2 words"):
+        person.send(person.trial(), response)

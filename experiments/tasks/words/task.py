@@ -38,7 +38,8 @@ class Words(OneTrialTask):
 
     def judge(self, stimulus: Json, response: Any) -> Verdict:
         checked = _List.model_validate(response)
-        if len(checked.words) < self.min_words:
+        real = [word for word in checked.words if any(map(str.isalnum, word))]
+        if len(real) < self.min_words:
             raise ValueError(f"the list needs {self.min_words} words")
         return Verdict(checked.model_dump(), {"words": checked.words}, credit=1)
 

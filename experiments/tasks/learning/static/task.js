@@ -1,21 +1,19 @@
 /** The learning task: study some of the last person's words, then name the whole domain. */
 
 import { element, inputOf, text } from "/static/page.js";
-import { keep, recall } from "/static/storage.js";
 
 export const untimed = true;
 
-const GAP_MS = 200; // so that one item is not seen to turn into the next, nor answered by a double click
+const GAP_MS = 200; // so that one item is not seen to turn into the next
+const LOOK_MS = 300; // Nobody names a picture sooner, so such a press was meant for the one before.
 const SVG = "http://www.w3.org/2000/svg";
 
 const make = (tag, properties = {}) => Object.assign(document.createElement(tag), properties);
 
 /** @param {import("/static/trials.js").TrialContext} context */
-export async function run({ stimulus, settings, setup, signal }) {
+export async function run({ stimulus, settings, setup, draft, signal }) {
   const { words, examples, training, order } = stimulus;
-  // The work so far outlasts a reload. The order of the items tells this trial from any other.
-  const key = `learning ${order.slice(0, 12)}`;
-  const work = recall(key) ?? { steps: 0, labels: [], label_ms: [], ms: 0, devices: [] };
+  let work = draft.recall() ?? { steps: 0, labels: [], label_ms: [], ms: 0, devices: [] };
 
   const picture = (item) => (settings.domain === "color" ? chip(settings.colors[item]) : circle(...setup.circles[item]));
   const shown = make("div", { id: "item" });
@@ -39,16 +37,21 @@ export async function run({ stimulus, settings, setup, signal }) {
     shown.append(picture(item));
     element("prompt").textContent = studying ? text("learning_taught", { word: words[taught] }) : text("learning_question");
     element("hint").textContent = text(studying ? "learning_copy" : "learning_choose");
-    element("trial").dataset.phase = studying ? "study" : "respond";
     const since = performance.now();
+    await new Promise((resolve) => setTimeout(resolve, LOOK_MS));
+    element("trial").dataset.phase = studying ? "study" : "respond";
     const { word, device } = await choice(buttons, taught, signal);
     const ms = Math.round(performance.now() - since);
+    const latest = draft.recall();
+    if (latest?.steps > work.steps) {
+      work = latest; // Another tab has gone further.
+      continue;
+    }
     if (!studying) [work.labels[item], work.label_ms[item]] = [word, ms];
     Object.assign(work, { steps: work.steps + 1, ms: work.ms + ms, devices: [...new Set([...work.devices, device])] });
-    keep(key, work);
+    draft.keep(work);
   }
   shown.replaceChildren();
-  keep(key, null);
   return { labels: work.labels, label_ms: work.label_ms, response_ms: work.ms, input: inputOf(new Set(work.devices)) };
 }
 

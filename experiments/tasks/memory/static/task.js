@@ -55,5 +55,7 @@ function showTarget(viewer) {
 
 /** @param {{hit: boolean, error_deg: number}} feedback */
 export function describe({ hit, error_deg }) {
-  return text(hit ? "memory_close" : "memory_far", { degrees: Math.round(error_deg) });
+  // A miss is rounded up, so that it never reads as the margin itself.
+  const degrees = hit ? Math.round(error_deg) : Math.ceil(error_deg);
+  return text(hit ? "memory_close" : "memory_far", { degrees });
 }

@@ -6,12 +6,11 @@ export const untimed = true;
 
 // A comma between two digits is part of a number, as in "1,5 turns".
 const WORD = /(\d,(?=\d)|[^\x00-\x1f,;，、；])+/g;
-const DRAFT = "viewchain word list"; // in this tab's storage, so that a reload keeps it
 
 /** @param {import("/static/trials.js").TrialContext} context */
-export async function run({ stimulus, settings, signal }) {
+export async function run({ stimulus, settings, draft, signal }) {
   const list = Object.assign(document.createElement("textarea"), { id: "list", rows: 10 });
-  list.value = sessionStorage.getItem(DRAFT) ?? "";
+  list.value = draft.recall() ?? "";
   list.setAttribute("aria-labelledby", "prompt");
   list.setAttribute("aria-describedby", "hint");
   list.setAttribute("autocapitalize", "off");
@@ -24,10 +23,10 @@ export async function run({ stimulus, settings, signal }) {
     const whole = new TextDecoder().decode(new TextEncoder().encode(list.value));
     return (whole.match(WORD) ?? [])
       .map((word) => word.replace(/[\s\x85]+/g, " ").trim())
-      .filter(Boolean);
+      .filter((word) => /[\p{L}\p{N}]/u.test(word));
   };
   list.oninput = () => {
-    sessionStorage.setItem(DRAFT, list.value);
+    draft.keep(list.value);
     const words = typed();
     const count = new Set(words.map((word) => word.toLowerCase())).size;
     const tooLong =
@@ -45,6 +44,5 @@ export async function run({ stimulus, settings, signal }) {
   const since = performance.now();
   const answeredAt = await pressed(element("next"), { signal });
   list.disabled = true;
-  sessionStorage.removeItem(DRAFT);
   return { words: typed(), response_ms: Math.max(0, answeredAt - since), input: "keyboard" };
 }
