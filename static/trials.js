@@ -33,6 +33,7 @@ import { Refusal } from "./server.js";
  */
 
 export const TRIAL_DRAFT = "a trial";
+const WARN_AT_TRIES_LEFT = 3;
 const REPORT_WORK_WITHIN_MS = 30_000;
 
 export class Trials {
@@ -139,6 +140,8 @@ export class Trials {
     this.#showBonus(next);
     if (feedback.too_soon) await pause(text("too_soon"));
     else if (this.task.describe && !feedback.unscored) await this.#giveFeedback(feedback);
+    const warning = next.trial && endWarning(next);
+    if (warning) await pause("", warning);
     if (trial.practice && next.trial && !next.trial.practice) {
       await pause(text("practice_over", { total: this.session.settings.trials_per_participant }));
     }
@@ -159,12 +162,21 @@ export class Trials {
   }
 
   #showProgress(state) {
-    const { practice_trials, trials_per_participant } = this.session.settings;
-    const [key, done, total] = state.trial.practice
-      ? ["practice_progress", state.practised, Math.max(practice_trials, state.practised + 1)]
-      : ["progress", state.answered, trials_per_participant];
-    element("count").textContent = text(key, { number: done + 1, total });
-    Object.assign(element("progress"), { max: total, value: done });
+    const { practice_trials, practice_pass_mark, trials_per_participant } = this.session.settings;
+    const count = (words, done, total) => {
+      element("count").textContent = words;
+      Object.assign(element("progress"), { max: total, value: done });
+    };
+    const countTrials = (key, done, total) => count(text(key, { number: done + 1, total }), done, total);
+    if (!state.trial.practice) {
+      countTrials("progress", state.answered, trials_per_participant);
+    } else if (state.practised < practice_trials) {
+      countTrials("practice_progress", state.practised, practice_trials);
+    } else {
+      const hits = state.practice_hits;
+      const needed = Math.min(practice_pass_mark, practice_trials);
+      count(text("practice_extra", { hits, needed }), hits, needed);
+    }
     element("next").textContent = text("next");
     this.#showBonus(state);
     show("trial");
@@ -185,4 +197,10 @@ function draftOf(server, trial) {
     recall: () => (draft.recall()?.of === of ? draft.recall().work : null),
     keep: (work) => draft.keep({ of, work }),
   };
+}
+
+/** Empty unless a few more misses would end the session. */
+function endWarning(progress) {
+  const near = ["practice_tries_left", "misses_left"].find((key) => progress[key] && progress[key] <= WARN_AT_TRIES_LEFT);
+  return near ? text(near, { count: progress[near] }) : "";
 }

@@ -12,7 +12,6 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from viewchain.app.web.site import site
 from viewchain.app.web.wording import markdown
 from viewchain.experiments.design.wording import task_text
-from viewchain.experiments.files.blanks import fill
 from viewchain.experiments.refusals import Refused
 from viewchain.experiments.session import completion
 from viewchain.experiments.session.admission import Entry
@@ -96,7 +95,7 @@ def resume() -> Json:
         "currency": design.currency,
         "mesh": design.mesh and url_for("pages.mesh", sha256=design.mesh),
         "text": text,
-        "instructions": markdown(fill(text[task.instructions_key], task.figures(design.currency))),
+        "instructions": markdown(design.instructions(text)),
         "lease_ms": 60_000 * site().study.settings.lease_minutes,
         "resumable": task.resumable,
         "setup": setup,

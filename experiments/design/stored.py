@@ -11,6 +11,7 @@ from typing import Self
 from viewchain.experiments.design.conditions import Condition
 from viewchain.experiments.design.study import Study
 from viewchain.experiments.design.wording import Text, advert_key, task_text
+from viewchain.experiments.files.blanks import fill
 from viewchain.experiments.stimuli.display import Display
 from viewchain.experiments.tasks import Json, Task
 from viewchain.experiments.tasks.registry import task_class
@@ -67,6 +68,15 @@ class Design:
             "currency": self.currency,
             "text": self.text,
         }
+
+    def instructions(self, text: Text) -> str:
+        """Return the instructions in Markdown, with the rules in force listed under them.
+
+        A design from before a rule had its text goes on without it, like those who began it.
+        """
+        rules = [f"- {self.text[key]}\n" for key in self.task.rule_keys() if key in self.text]
+        whole = text[self.task.instructions_key] + ("\n\n" + "".join(rules) if rules else "")
+        return fill(whole, self.task.figures(self.currency))
 
     def differences(self, present: Self) -> Json:
         """Return this design's values that the present one has changed, by their keys in the files.

@@ -47,6 +47,9 @@ def _is_edited(connection: Connection, study: Study, task: str) -> bool:
         for object_name in study.objects_of(condition.task)
     }
     offer = get_offer(connection, get_gate(connection, task).offer_id or 0)
+    # A default text that came with a later release is no edit.
+    defaults = {key: text for key, text in study.text.items() if key not in study.own_text}
+    offer = offer.model_copy(update={"text": defaults | offer.text})
     return launched != wanted or offer != Offer.of(study, task)
 
 

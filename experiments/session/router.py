@@ -74,6 +74,9 @@ class Visit:
             "bonus": str(money.payable(self.standing.bonus)),
             "outcome": self.standing.outcome,
             "interruptions_left": self.standing.interruptions_left(self.batch.task),
+            "practice_hits": self.standing.practice_hits,
+            "practice_tries_left": self.standing.practice_tries_left(self.batch.task),
+            "misses_left": self.standing.misses_left(self.batch.task),
         }
 
     def trial(self, number: int) -> AnyRow:

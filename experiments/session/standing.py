@@ -75,6 +75,16 @@ class Standing:
             return None
         return max(task.max_interruptions - self.interruptions, 0)
 
+    def practice_tries_left(self, task: Task) -> int | None:
+        """How many practice trials are left in which to pass; None once they have."""
+        return task.practice_tries - self.practised if self.practice_hits < task.pass_mark else None
+
+    def misses_left(self, task: Task) -> int | None:
+        """How many more misses in a row would end the session early; None if none would."""
+        left = task.max_misses_in_a_row - self.misses_running
+        ends_early = 0 < left < task.trials_per_participant - self.answered
+        return left if self.misses_running and ends_early else None
+
     def _mark(self, mark: str) -> None:
         self.marks[mark] = self.marks.get(mark, 0) + 1
 

@@ -155,10 +155,16 @@ class Task(BaseModel, ABC):
         """The text.toml key of its instructions."""
         return f"{self.name}_instructions"
 
+    def rule_keys(self) -> list[str]:
+        """Return the text.toml keys of the rules that its settings put in force."""
+        return []
+
     def figures(self, currency: str) -> dict[str, str]:
         """Return what its instructions may quote: its settings, with times also in seconds."""
         figures = {key: f"{value:g}" for key, value in self if type(value) in (int, float)}
         figures |= {key[:-2] + "s": f"{value / 1000:g}" for key, value in self if key[-3:] == "_ms"}
+        figures["practice_pass_mark"] = str(self.pass_mark)
+        figures["max_practice_trials"] = str(self.practice_tries)
         return figures | {"max_bonus": f"{self.max_bonus:.2f}", "currency": currency}
 
     def setup(self, rng: np.random.Generator) -> Json:
@@ -166,14 +172,19 @@ class Task(BaseModel, ABC):
         return {}
 
     def needs_practice(self, practised: int, hits: int) -> bool:
-        return practised < self.practice_trials or hits < self._pass_mark
+        return practised < self.practice_trials or hits < self.pass_mark
 
     def failed_practice(self, practised: int, hits: int) -> bool:
-        tries = max(self.max_practice_trials, self.practice_trials)
-        return practised >= tries and hits < self._pass_mark
+        return practised >= self.practice_tries and hits < self.pass_mark
 
     @property
-    def _pass_mark(self) -> int:
+    def practice_tries(self) -> int:
+        """The practice trials after which someone who has not passed must stop."""
+        return max(self.max_practice_trials, self.practice_trials)
+
+    @property
+    def pass_mark(self) -> int:
+        """The accepted answers that practice asks for."""
         return min(self.practice_pass_mark, self.practice_trials)
 
     def stimulus(self, payload: Json, rng: np.random.Generator) -> Json:

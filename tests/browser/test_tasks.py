@@ -255,3 +255,28 @@ def test_hiding_the_tab_again_and_again_brings_a_warning_and_then_the_end(serve,
     expect(person.page.locator("#done")).to_contain_text("too many trials were interrupted")
     expect(person.page.locator(".again:visible")).to_have_count(0)
     expect(person.page.locator("#code")).to_be_hidden()
+
+
+def test_the_rules_are_stated_and_a_warning_comes_before_the_end(serve, visitor):
+    rules = {"practice_trials": 1, "max_practice_trials": 2, "max_misses_in_a_row": 2}
+    url = serve(memory=rules | {"margin_deg": 40, "trials_per_participant": 5})
+    person = visitor(viewport={"width": 375, "height": 600})
+    page = person.page
+    page.goto(f"{url}/memory")
+    page.click("#agree")
+    for rule in ("than 40° away", "until 1 of", "than 2 tries", "2 answers in a row", "this tab"):
+        expect(page.locator("#instructions-text ul")).to_contain_text(rule)
+    page.click("#start")
+
+    person.reproduce(off_by_deg=90)
+    expect(page.locator("#message-warning")).to_contain_text("passed soon")
+    page.click("#message-next")
+    expect(page.locator("#count")).to_have_text("Practice: 0 of 1 close enough")
+    expect(page.locator("#bonus")).to_be_in_viewport(ratio=1)
+    person.reproduce()
+    page.click("#message-next")
+    person.reproduce(off_by_deg=90)
+    expect(page.locator("#message-warning")).to_contain_text("too far. Tries left: 1")
+    page.click("#message-next")
+    person.reproduce(off_by_deg=90)
+    expect(page.locator("#done")).to_contain_text("your session ends here")

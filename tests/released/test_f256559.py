@@ -74,7 +74,7 @@ def owed(lab):
 
 def test_every_row_is_kept(released, tmp_path, run):
     before = stored_rows(tmp_path / "study")
-    run("status", tmp_path / "study")
+    assert "Your edits" not in run("status", tmp_path / "study")
     after = stored_rows(tmp_path / "study")
 
     def without(row, *columns):

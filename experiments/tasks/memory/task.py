@@ -95,6 +95,16 @@ class Memory(ViewTask, ChainedTask):
     def instructions_key(self) -> str:
         return "memory_matching_instructions" if self.matching else super().instructions_key
 
+    def rule_keys(self) -> list[str]:
+        in_force = {
+            "memory_rule_margin": self.margin_deg < 180,
+            "memory_rule_practice": self.pass_mark > 0,
+            "memory_rule_misses": 0 < self.max_misses_in_a_row < self.trials_per_participant,
+            "memory_rule_leaving": True,
+            "memory_rule_interruptions": self.max_interruptions > 0,
+        }
+        return [key for key, applies in in_force.items() if applies]
+
     def seeds(self, rng: np.random.Generator) -> list[Json]:
         return [{"view": view} for view in self.kind.random_views(rng, self.chains)]
 
