@@ -248,6 +248,11 @@ class WholeStudy(Routing):
         """A withdrawal ends a session, and a restore can lose one, or its newest trials."""
         return suppress(Refused)
 
+    def note(self, person, state):
+        if state and "trial" in state:
+            assert not self.cents_received(person), "someone who was paid can work again"
+        super().note(person, state)
+
     def answers_of(self, person):
         return [answer for (who, _), answer in self.acknowledged.items() if who == id_of(person)]
 
