@@ -76,8 +76,9 @@ def restore(folder: Path | str, backup: Path | str) -> Restored:
                 backups.copy_rows(source, target)
                 store.merge_records(target)
                 erasure.record_other_pseudonyms(target)
-                lost_launch = _keep_closed(target, before, folder)
-                paused = _pause(target, folder)
+                tasks = known_tasks(target, folder)
+                lost_launch = _keep_closed(target, tasks, before, folder)
+                paused = _pause(target, tasks)
                 _forget_servers(target)
                 if any_live(target):
                     (folder / LAUNCHED).touch()
@@ -153,14 +154,14 @@ def _move_files(file: Path, to: Path) -> Path | None:
     return moved
 
 
-def _keep_closed(connection: Connection, before: _Before, folder: Path) -> bool:
+def _keep_closed(connection: Connection, tasks: list[str], before: _Before, folder: Path) -> bool:
     """Close what has been closed since the backup. Returns whether a launch is lost.
 
     A task whose launch is lost is closed too, or people would be recruited into a pilot.
     """
     lost_every_launch = (folder / LAUNCHED).exists() and not any_live(connection)
     lost_launch = lost_every_launch
-    for task in known_tasks(connection, folder):
+    for task in tasks:
         was = before.gates.get(task, Gate())
         unlaunched = was.is_live and not get_gate(connection, task).is_live
         if lost_every_launch or unlaunched or was.door == Door.CLOSED:
@@ -169,9 +170,8 @@ def _keep_closed(connection: Connection, before: _Before, folder: Path) -> bool:
     return lost_launch
 
 
-def _pause(connection: Connection, folder: Path) -> list[str]:
+def _pause(connection: Connection, tasks: list[str]) -> list[str]:
     """Return the tasks that were open."""
-    tasks = known_tasks(connection, folder)
     open_tasks = [task for task in tasks if get_gate(connection, task).door == Door.OPEN]
     for task in open_tasks:
         set_door(connection, task, Door.PAUSED)
